@@ -1,0 +1,58 @@
+#include "base/alloc.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/exit_status.h"
+
+void out_of_memory(void)
+{
+    fputs("umscope: out of memory\n", stderr);
+    exit(EXIT_BAD_INPUT);
+}
+
+static void *present(void *memory)
+{
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+void *must_calloc(size_t count, size_t size)
+{
+    return present(calloc(LARGER(count, 1), LARGER(size, 1)));
+}
+
+char *must_strdup(const char *text)
+{
+    return present(strdup(text));
+}
+
+char *must_vformat(const char *format, va_list arguments)
+{
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        out_of_memory();
+    return text;
+}
+
+char *must_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = must_vformat(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *must_reserve(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    if (items && needed <= *capacity)
+        return items;
+    size_t grown = LARGER(LARGER(needed, 8), *capacity * 2);
+    char *moved = present(reallocarray(items, grown, size));
+    memset(moved + *capacity * size, 0, (grown - *capacity) * size);
+    *capacity = grown;
+    return moved;
+}

@@ -1,0 +1,40 @@
+/*
+ * Allocation for umscope's own programs: running out of memory ends the process with a message.
+ * Code that runs inside other people's programs (collect, inject, the library) must not use it.
+ */
+#ifndef UMSCOPE_BASE_ALLOC_H
+#define UMSCOPE_BASE_ALLOC_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+#include "base/macros.h"
+
+_Noreturn void out_of_memory(void);
+
+/* Zeroed. */
+void *must_calloc(size_t count, size_t size) __attribute__((returns_nonnull));
+char *must_strdup(const char *text) __attribute__((returns_nonnull));
+char *must_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+char *must_vformat(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
+
+/* Returns `items` with room for at least `needed` of them; the added room is zeroed. */
+void *must_reserve(void *items, size_t *capacity, size_t needed, size_t size)
+    __attribute__((returns_nonnull));
+
+/* A growing array. Start it zeroed; release it with free(list.items). */
+#define LIST_OF(type)    \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+
+/* Appends an element and yields its address, which holds until the next append. */
+#define LIST_APPEND(list)                                                                      \
+    ((list).items =                                                                            \
+         must_reserve((list).items, &(list).capacity, (list).count + 1, sizeof *(list).items), \
+     &(list).items[(list).count++])
+
+#endif
