@@ -1,0 +1,1 @@
+harness_dep = analyse_dep

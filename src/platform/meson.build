@@ -1,0 +1,1 @@
+platform_dep = store_dep

@@ -1,0 +1,123 @@
+#include <libsmartcols.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "render/page_block.h"
+
+struct cell {
+    char *text; /* escaped */
+    enum tone tone;
+};
+
+struct table {
+    struct page *page;
+    size_t columns;
+    bool *to_the_right;
+    LIST_OF(struct cell) cells; /* the headings first */
+};
+
+static void add_cell(struct table *table, enum tone tone, const char *text)
+{
+    *LIST_APPEND(table->cells) = (struct cell){page_escape(table->page, text), tone};
+}
+
+struct table *table_new(struct page *page, const char *const *headings)
+{
+    struct table *table = must_calloc(1, sizeof *table);
+    table->page = page;
+    while (headings[table->columns])
+        table->columns++;
+    table->to_the_right = must_calloc(table->columns, sizeof *table->to_the_right);
+    for (size_t i = 0; i < table->columns; i++) {
+        table->to_the_right[i] = headings[i][0] == '>';
+        table_cell(table, headings[i] + table->to_the_right[i]);
+    }
+    return table;
+}
+
+void table_cell(struct table *table, const char *text)
+{
+    add_cell(table, TONE_PLAIN, text);
+}
+
+void table_cellf(struct table *table, enum tone tone, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = must_vformat(format, arguments);
+    va_end(arguments);
+    add_cell(table, tone, text);
+    free(text);
+}
+
+static void print_markdown(const struct table *table)
+{
+    FILE *stream = table->page->stream;
+    for (size_t i = 0; i < table->cells.count; i++) {
+        fprintf(stream, "| %s ", table->cells.items[i].text);
+        if ((i + 1) % table->columns == 0)
+            fputs("|\n", stream);
+        if (i + 1 != table->columns)
+            continue;
+        for (size_t column = 0; column < table->columns; column++)
+            fputs(table->to_the_right[column] ? "|--:" : "|---", stream);
+        fputs("|\n", stream);
+    }
+}
+
+static struct libscols_table *lay_out(const struct table *table)
+{
+    struct libscols_table *layout = scols_new_table();
+    if (!layout)
+        out_of_memory();
+    int width = table->page->width;
+    scols_table_set_termforce(layout, width ? SCOLS_TERMFORCE_ALWAYS : SCOLS_TERMFORCE_NEVER);
+    scols_table_set_termwidth(layout, (size_t)width);
+    scols_table_enable_colors(layout, table->page->colour);
+    scols_table_enable_noencoding(layout, true);
+    scols_table_set_column_separator(layout, "  ");
+    for (size_t i = 0; i < table->columns; i++) {
+        /* On a narrow terminal words wrap inside their column; figures are never cut. */
+        int flags = table->to_the_right[i] ? SCOLS_FL_RIGHT : width ? SCOLS_FL_WRAP : 0;
+        if (!scols_table_new_column(layout, table->cells.items[i].text, 0, flags))
+            out_of_memory();
+    }
+    struct libscols_line *line = NULL;
+    for (size_t i = table->columns; i < table->cells.count; i++) {
+        const struct cell *cell = &table->cells.items[i];
+        size_t column = i % table->columns;
+        if (column == 0)
+            line = scols_table_new_line(layout, NULL);
+        if (!line || scols_line_set_data(line, column, cell->text) != 0)
+            out_of_memory();
+        const char *colour = page_colour(table->page, cell->tone);
+        if (*colour)
+            scols_cell_set_color(scols_line_get_cell(line, column), colour);
+    }
+    return layout;
+}
+
+static void print_text(const struct table *table)
+{
+    struct libscols_table *layout = lay_out(table);
+    scols_table_set_stream(layout, table->page->stream);
+    scols_print_table(layout);
+    scols_unref_table(layout);
+}
+
+void table_finish(struct table *table)
+{
+    if (table->columns > 0 && table->cells.count > table->columns) {
+        page_begin_block(table->page, BLOCK_OTHER);
+        if (table->page->style == PAGE_MARKDOWN)
+            print_markdown(table);
+        else
+            print_text(table);
+    }
+    for (size_t i = 0; i < table->cells.count; i++)
+        free(table->cells.items[i].text);
+    free(table->cells.items);
+    free(table->to_the_right);
+    free(table);
+}

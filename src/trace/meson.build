@@ -1,0 +1,1 @@
+trace_dep = analyse_dep
