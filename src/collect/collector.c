@@ -1,0 +1,94 @@
+#include "collect/collector.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "collect/cupti_source.h"
+#include "collect/uvm_queue.h"
+#include "collect/uvm_tracker.h"
+
+#define SETTLE_ATTEMPTS 3
+
+struct collector {
+    struct uvm_tracker *counters;
+    struct uvm_queue *queue;
+    struct cupti_source *cupti;
+};
+
+static void open_driver(struct collector *collector, const struct collector_options *options,
+                        struct error *refusal)
+{
+    struct error error;
+    collector->counters = uvm_track_counters(&error);
+    if (collector->counters && options->level != LEVEL_COUNTS)
+        collector->queue = uvm_queue_open(options->level, options->sink, &error);
+    if (!collector->counters || (options->level != LEVEL_COUNTS && !collector->queue))
+        *refusal = error;
+}
+
+struct collector *collector_open(const struct collector_options *options,
+                                 struct collector_status *status)
+{
+    *status = (struct collector_status){0};
+    struct collector *collector = calloc(1, sizeof *collector);
+    if (!collector) {
+        error_format(&status->driver_refusal, "out of memory");
+        return NULL;
+    }
+    bool automatic = options->source == SOURCE_AUTO;
+    if (automatic || options->source == SOURCE_DRIVER)
+        open_driver(collector, options, &status->driver_refusal);
+    if (options->source == SOURCE_CUPTI ||
+        (automatic && (options->cupti_too || *status->driver_refusal.message)))
+        collector->cupti = cupti_source_open(
+            options->caller_subscribed, collector->queue ? (struct event_sink){0} : options->sink,
+            &status->cupti_refusal);
+    status->counters = collector->counters;
+    status->queue = collector->queue;
+    status->cupti = collector->cupti;
+    status->level = status->queue ? options->level : status->cupti ? LEVEL_FULL : LEVEL_COUNTS;
+    if (status->counters || status->cupti)
+        return collector;
+    free(collector);
+    return NULL;
+}
+
+bool collector_peek(const struct collector *collector, int64_t counters[COUNTER_END])
+{
+    if (collector->counters)
+        uvm_read_counters(collector->counters, counters);
+    return collector->counters;
+}
+
+struct reading collector_read(struct collector *collector)
+{
+    struct reading reading = reading_unknown();
+    /* Faults can trail the kernel that raised them. Counters and events must show one instant. */
+    for (int attempt = 0; attempt < SETTLE_ATTEMPTS; attempt++) {
+        int64_t after[COUNTER_END];
+        collector_peek(collector, reading.counters.of);
+        if (collector->queue)
+            uvm_queue_read(collector->queue, &reading);
+        if (collector->cupti)
+            cupti_source_read(collector->cupti, &reading);
+        if (!collector_peek(collector, after) ||
+            memcmp(after, reading.counters.of, sizeof after) == 0)
+            break;
+    }
+    return reading;
+}
+
+bool collector_sample_migrations(struct collector *collector, bool enabled)
+{
+    return collector->queue && uvm_queue_set_migrations(collector->queue, enabled);
+}
+
+void collector_close(struct collector *collector)
+{
+    if (!collector)
+        return;
+    cupti_source_close(collector->cupti);
+    uvm_queue_close(collector->queue);
+    uvm_tracker_close(collector->counters);
+    free(collector);
+}

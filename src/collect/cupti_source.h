@@ -1,0 +1,17 @@
+/* CUPTI's unified-memory activity as a source: drained in the background, tallied, delivered. */
+#ifndef UMSCOPE_COLLECT_CUPTI_SOURCE_H
+#define UMSCOPE_COLLECT_CUPTI_SOURCE_H
+
+#include "base/error.h"
+#include "model/reading.h"
+
+struct cupti_source;
+
+struct cupti_source *cupti_source_open(bool caller_subscribed, struct event_sink sink,
+                                       struct error *error);
+/* Flushes, then sets the reading's `cupti` and `cupti_dropped`. */
+void cupti_source_read(struct cupti_source *source, struct reading *reading);
+/* Accepts NULL. */
+void cupti_source_close(struct cupti_source *source);
+
+#endif
