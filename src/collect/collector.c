@@ -60,6 +60,20 @@ bool collector_peek(const struct collector *collector, int64_t counters[COUNTER_
     return collector->counters;
 }
 
+/* CUPTI's flush is slow, and needless once CUPTI shows all that the driver's queue does. */
+static void read_cupti(struct cupti_source *cupti, struct reading *reading)
+{
+    static const enum count_id witnesses[] = {COUNT_MIGRATIONS, COUNT_CPU_FAULTS, COUNT_GPU_FAULT_BATCHES};
+    cupti_source_read(cupti, reading);
+    for (size_t i = 0; i < LENGTH_OF(witnesses); i++) {
+        if (reading->cupti.of[witnesses[i]] != reading->queue.of[witnesses[i]]) {
+            cupti_source_flush(cupti);
+            cupti_source_read(cupti, reading);
+            return;
+        }
+    }
+}
+
 struct reading collector_read(struct collector *collector)
 {
     struct reading reading = reading_unknown();
@@ -70,7 +84,7 @@ struct reading collector_read(struct collector *collector)
         if (collector->queue)
             uvm_queue_read(collector->queue, &reading);
         if (collector->cupti)
-            cupti_source_read(collector->cupti, &reading);
+            read_cupti(collector->cupti, &reading);
         if (!collector_peek(collector, after) ||
             memcmp(after, reading.counters.of, sizeof after) == 0)
             break;

@@ -37,6 +37,7 @@ struct cupti_source {
     bool listening;
     struct event_sink sink;
     struct ticker ticker;
+    pthread_mutex_t flush_lock;
     pthread_mutex_t lock; /* over the tally */
     struct counts tally;
 };
@@ -56,10 +57,20 @@ static void take_record(void *context, const CUpti_Activity *activity, int64_t c
         source->sink.deliver(source->sink.context, &event, 1);
 }
 
-static void flush(void *context)
+/*
+ * A flush waits for the next of CUPTI's own rounds, 20 ms apart. One that overlaps another can
+ * return with it, on a round that began too early to see the newest records. So they take turns.
+ */
+static void flush(struct cupti_source *source, uint32_t flags)
 {
-    const struct cupti_source *source = context;
-    source->cupti->cuptiActivityFlushAll(0);
+    pthread_mutex_lock(&source->flush_lock);
+    source->cupti->cuptiActivityFlushAll(flags);
+    pthread_mutex_unlock(&source->flush_lock);
+}
+
+static void keep_draining(void *source)
+{
+    flush(source, 0);
 }
 
 static void CUPTIAPI ignore_callback(void *context, CUpti_CallbackDomain domain,
@@ -107,10 +118,11 @@ struct cupti_source *cupti_source_open(bool caller_subscribed, struct event_sink
         error_format(error, "out of memory");
         return NULL;
     }
+    pthread_mutex_init(&source->flush_lock, NULL);
     pthread_mutex_init(&source->lock, NULL);
     source->sink = sink;
     source->tally = cupti_empty_tally();
-    source->ticker = (struct ticker){.tick = flush, .context = source, .pause = FLUSH_PAUSE};
+    source->ticker = (struct ticker){.tick = keep_draining, .context = source, .pause = FLUSH_PAUSE};
     source->cupti = cupti_load(error);
     if (source->cupti && (caller_subscribed || claim(source, error)) &&
         listen_to_all_kinds(source, error) && ticker_start(&source->ticker, error))
@@ -119,9 +131,13 @@ struct cupti_source *cupti_source_open(bool caller_subscribed, struct event_sink
     return NULL;
 }
 
+void cupti_source_flush(struct cupti_source *source)
+{
+    flush(source, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+}
+
 void cupti_source_read(struct cupti_source *source, struct reading *reading)
 {
-    source->cupti->cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     pthread_mutex_lock(&source->lock);
     reading->cupti = source->tally;
     pthread_mutex_unlock(&source->lock);
@@ -138,5 +154,6 @@ void cupti_source_close(struct cupti_source *source)
     if (source->subscription)
         source->cupti->cuptiUnsubscribe(source->subscription);
     pthread_mutex_destroy(&source->lock);
+    pthread_mutex_destroy(&source->flush_lock);
     free(source);
 }

@@ -9,7 +9,9 @@ struct cupti_source;
 
 struct cupti_source *cupti_source_open(bool caller_subscribed, struct event_sink sink,
                                        struct error *error);
-/* Flushes, then sets the reading's `cupti` and `cupti_dropped`. */
+/* Takes up to 40 ms. */
+void cupti_source_flush(struct cupti_source *source);
+/* Sets the reading's `cupti` and `cupti_dropped`. */
 void cupti_source_read(struct cupti_source *source, struct reading *reading);
 /* Accepts NULL. */
 void cupti_source_close(struct cupti_source *source);

@@ -86,7 +86,7 @@ struct measurement reading_measure(const struct reading *before, const struct re
 void measurement_conserve(struct measurement *measurement, enum count_id id, int64_t bytes)
 {
     int64_t seen = measurement->counts.of[id];
-    if (measurement->totals_exact || seen == COUNT_UNKNOWN)
+    if (measurement->totals_exact || seen == COUNT_UNKNOWN || bytes == 0)
         return;
     measurement->checked_by = "conservation";
     if (seen < bytes)
