@@ -27,6 +27,7 @@ struct page_map *page_map_new(enum level level, uint64_t page_size, size_t cell_
 {
     struct page_map *map = must_calloc(1, sizeof *map);
     map->level = level;
+    map->has_migrations = level == LEVEL_FULL;
     map->page_shift = shift_to_hold(page_size);
     map->column_shift = FINEST_COLUMN_SHIFT;
     map->rows_shift = MOST_ROWS_SHIFT;
@@ -235,6 +236,7 @@ void page_map_add_event(struct page_map *map, size_t region, const struct event 
     if (layer == LAYER_END)
         return;
     int64_t time = note_time(map, event->time);
+    map->has_migrations |= event->kind == EVENT_MIGRATION;
     if (map->grid.limit - map->grid.count < 1U << MOST_ROWS_SHIFT)
         make_room(map);
     if (event->kind == EVENT_MIGRATION || layer >= LAYER_DUPLICATED_BYTES)

@@ -9,6 +9,8 @@
 #include "model/level.h"
 #include "store/json.h"
 
+#define PAGE_MAP_VERSION 1
+
 /* Cell limits. A cell is about 10 JSON values, and a result holds a map for each of its cases. */
 #define PAGE_MAP_CELLS_FOR_A_CASE 4000
 #define PAGE_MAP_CELLS_FOR_A_TRACE 40000
@@ -33,7 +35,7 @@ struct page_map_region {
 
 struct page_map;
 
-/* `level` says which events were collected: below LEVEL_FULL, residency is inferred from faults. */
+/* Below LEVEL_FULL any migrations are marked as estimates; with none, residency follows faults. */
 struct page_map *page_map_new(enum level level, uint64_t page_size, size_t cell_limit);
 
 /* Returns the region's number. The busiest regions get a lane each; the rest share one. */

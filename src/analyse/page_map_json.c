@@ -3,8 +3,6 @@
 #include "analyse/page_map_state.h"
 #include "analyse/page_residency.h"
 
-#define PAGE_MAP_VERSION 1
-
 /* The sorted cells of one region. */
 struct lane {
     const struct grid_cell *cells;
@@ -55,7 +53,7 @@ static json_t *residency_of(const struct page_map *map, const struct binned_regi
             end++;
         int64_t bytes = (int64_t)SMALLER(row_bytes, region->bytes - row * row_bytes);
         page_residency_append(changes, (struct grid_row){&lane.cells[first], end - first, bytes},
-                              map->level == LEVEL_FULL);
+                              map->has_migrations);
     }
     return changes;
 }
@@ -117,7 +115,10 @@ json_t *page_map_json(struct page_map *map, enum completeness completeness)
         completeness == COMPLETENESS_UNCHECKED
             ? json_null()
             : json_boolean(completeness == COMPLETENESS_COMPLETE));
-    put(json, "residency_from", json_text(map->level == LEVEL_FULL ? "migrations" : "faults"));
+    put(json, "migrations",
+        json_text(map->level == LEVEL_FULL ? "recorded"
+                  : map->has_migrations    ? "estimated"
+                                           : "unobserved"));
     put(json, "start_ns", json_integer(start));
     put(json, "column_ns", json_integer((json_int_t)1 << map->column_shift));
     put(json, "columns", json_integer(columns));

@@ -23,6 +23,7 @@ struct binned_region {
 
 struct page_map {
     enum level level;
+    bool has_migrations; /* below LEVEL_FULL they are the caller's estimates */
     int page_shift;
     int column_shift; /* a column is 2 to this power nanoseconds */
     int rows_shift;   /* a region has at most 2 to this power rows */

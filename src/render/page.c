@@ -105,6 +105,14 @@ void page_heading(struct page *page, const char *format, ...)
     va_end(arguments);
 }
 
+void page_caption(struct page *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_prose(page, "", TONE_PLAIN, format, arguments);
+    va_end(arguments);
+}
+
 void page_paragraph(struct page *page, enum tone tone, const char *format, ...)
 {
     va_list arguments;

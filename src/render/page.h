@@ -35,6 +35,8 @@ struct page page_on(FILE *stream, enum page_style style);
 
 /* Blocks are set apart by blank lines; the items of a list are not. */
 void page_heading(struct page *page, const char *format, ...) PRINTF_LIKE(2);
+/* A line that belongs to the heading before it. */
+void page_caption(struct page *page, const char *format, ...) PRINTF_LIKE(2);
 void page_paragraph(struct page *page, enum tone tone, const char *format, ...) PRINTF_LIKE(3);
 /* `depth` is 0, or 1 under another item. */
 void page_item(struct page *page, int depth, const char *format, ...) PRINTF_LIKE(3);
@@ -43,7 +45,7 @@ void page_code(struct page *page, const char *code);
 
 struct table;
 
-/* `headings` ends with NULL; one that starts with '>' is aligned to the right. */
+/* `headings` ends with NULL. One that starts with '>' is aligned to the right; '\n' breaks it. */
 struct table *table_new(struct page *page, const char *const *headings);
 /* Cells fill rows from left to right. */
 void table_cell(struct table *table, const char *text);

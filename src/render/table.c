@@ -14,6 +14,7 @@ struct table {
     struct page *page;
     size_t columns;
     bool *to_the_right;
+    size_t heading_rows;
     LIST_OF(struct cell) cells; /* the headings first */
 };
 
@@ -22,17 +23,46 @@ static void add_cell(struct table *table, enum tone tone, const char *text)
     *LIST_APPEND(table->cells) = (struct cell){page_escape(table->page, text), tone};
 }
 
+static size_t lines_in(const char *text)
+{
+    size_t lines = 1;
+    for (; *text; text++)
+        lines += *text == '\n';
+    return lines;
+}
+
+/* Headings sit on the last of the heading rows. Markdown has only one, so their lines are joined.
+ */
+static void add_heading_line(struct table *table, const char *heading, size_t row)
+{
+    char *copy = must_strdup(heading), *rest = copy;
+    const char *line = "";
+    if (table->page->style == PAGE_MARKDOWN) {
+        for (char *at = copy; (at = strchr(at, '\n'));)
+            *at = ' ';
+        line = copy;
+    } else {
+        for (size_t i = table->heading_rows - lines_in(heading); i <= row; i++)
+            line = strsep(&rest, "\n");
+    }
+    add_cell(table, TONE_PLAIN, line);
+    free(copy);
+}
+
 struct table *table_new(struct page *page, const char *const *headings)
 {
     struct table *table = must_calloc(1, sizeof *table);
     table->page = page;
-    while (headings[table->columns])
-        table->columns++;
+    table->heading_rows = 1;
+    for (; headings[table->columns]; table->columns++)
+        if (page->style == PAGE_TEXT)
+            table->heading_rows = LARGER(table->heading_rows, lines_in(headings[table->columns]));
     table->to_the_right = must_calloc(table->columns, sizeof *table->to_the_right);
-    for (size_t i = 0; i < table->columns; i++) {
-        table->to_the_right[i] = headings[i][0] == '>';
-        table_cell(table, headings[i] + table->to_the_right[i]);
-    }
+    for (size_t row = 0; row < table->heading_rows; row++)
+        for (size_t i = 0; i < table->columns; i++) {
+            table->to_the_right[i] = headings[i][0] == '>';
+            add_heading_line(table, headings[i] + table->to_the_right[i], row);
+        }
     return table;
 }
 
@@ -76,15 +106,16 @@ static struct libscols_table *lay_out(const struct table *table)
     scols_table_set_termwidth(layout, (size_t)width);
     scols_table_enable_colors(layout, table->page->colour);
     scols_table_enable_noencoding(layout, true);
+    scols_table_enable_noheadings(layout, true);
     scols_table_set_column_separator(layout, "  ");
     for (size_t i = 0; i < table->columns; i++) {
         /* On a narrow terminal words wrap inside their column; figures are never cut. */
         int flags = table->to_the_right[i] ? SCOLS_FL_RIGHT : width ? SCOLS_FL_WRAP : 0;
-        if (!scols_table_new_column(layout, table->cells.items[i].text, 0, flags))
+        if (!scols_table_new_column(layout, "", 0, flags))
             out_of_memory();
     }
     struct libscols_line *line = NULL;
-    for (size_t i = table->columns; i < table->cells.count; i++) {
+    for (size_t i = 0; i < table->cells.count; i++) {
         const struct cell *cell = &table->cells.items[i];
         size_t column = i % table->columns;
         if (column == 0)
@@ -108,7 +139,7 @@ static void print_text(const struct table *table)
 
 void table_finish(struct table *table)
 {
-    if (table->columns > 0 && table->cells.count > table->columns) {
+    if (table->columns > 0 && table->cells.count > table->columns * table->heading_rows) {
         page_begin_block(table->page, BLOCK_OTHER);
         if (table->page->style == PAGE_MARKDOWN)
             print_markdown(table);

@@ -1,0 +1,168 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "render/result_view.h"
+
+/* Past this label width, columns that hold only zeros are left out to stay within 100 columns. */
+#define ROOMY_LABEL 21
+
+enum column {
+    COLUMN_ROUNDS,
+    COLUMN_TIME,
+    COLUMN_SPREAD,
+    COLUMN_SPEED,
+    COLUMN_SPEEDUP,
+    COLUMN_TOTAL,
+    COLUMN_GPU_FAULTS,
+    COLUMN_GPU_FAULT_GROUPS,
+    COLUMN_CPU_FAULTS,
+    COLUMN_TO_GPU,
+    COLUMN_TO_CPU,
+    COLUMN_BETWEEN_GPUS,
+    COLUMN_END
+};
+
+static const char *const headings[COLUMN_END] = {
+    ">rounds",      ">time",        ">+/-",         ">GB/s",
+    ">speedup",     ">all\nphases", ">GPU\nfaults", ">GPU fault\ngroups",
+    ">CPU\nfaults", ">to GPU",      ">to CPU",      ">GPU\nto GPU",
+};
+
+static const enum count_id counts_shown[] = {COUNT_GPU_FAULTS, COUNT_GPU_FAULT_GROUPS,
+                                             COUNT_CPU_FAULTS, COUNT_H2D_BYTES,
+                                             COUNT_D2H_BYTES,  COUNT_D2D_BYTES};
+
+struct row {
+    char *label;
+    enum tone tone;
+    struct figure cells[COLUMN_END]; /* "" where the column does not apply */
+};
+
+typedef LIST_OF(struct row) row_list;
+
+/* What is not zero never comes out as zero. */
+static struct figure format_share(int64_t count, int64_t rounds, bool is_bytes)
+{
+    int64_t whole = count / rounds;
+    if (is_bytes)
+        return format_bytes(count > 0 ? LARGER(whole, 1) : 0);
+    return count % rounds == 0 || whole >= 100 ? format_count(whole)
+                                               : format_number((double)count / (double)rounds);
+}
+
+struct figure format_phase_count(const json_t *phase, enum count_id id)
+{
+    int64_t count = get_count(phase, count_key(id));
+    if (count < 0)
+        return format_count(count);
+    struct figure figure = format_share(count, phase_rounds(phase), count_is_bytes(id));
+    if (!count_is_partial(phase, id))
+        return figure;
+    struct figure marked;
+    snprintf(marked.text, sizeof marked.text, "%.30s*", count == 0 ? "?" : figure.text);
+    return marked;
+}
+
+static struct row row_of(char *label, const json_t *phase)
+{
+    struct row row = {.label = label};
+    double spread = phase_spread(phase);
+    if (phase_rounds(phase) > 1)
+        row.cells[COLUMN_ROUNDS] = format_count(phase_rounds(phase));
+    row.cells[COLUMN_TIME] = format_time(phase_round_time(phase));
+    if (isfinite(spread))
+        snprintf(row.cells[COLUMN_SPREAD].text, sizeof(struct figure), "%.*f%%", spread < 0.0995,
+                 100 * spread);
+    if (phase_gigabytes_per_second(phase) > 0)
+        row.cells[COLUMN_SPEED] = format_number(phase_gigabytes_per_second(phase));
+    for (size_t i = 0; i < LENGTH_OF(counts_shown); i++)
+        row.cells[COLUMN_GPU_FAULTS + i] = format_phase_count(phase, counts_shown[i]);
+    return row;
+}
+
+static bool has_figure(const row_list *rows, enum column column, bool zero_counts)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const char *text = rows->items[i].cells[column].text;
+        bool zero = strcmp(text, "0") == 0 || strcmp(text, "0 B") == 0;
+        if (*text && strcmp(text, FIGURE_UNKNOWN) != 0 && (zero_counts || !zero))
+            return true;
+    }
+    return false;
+}
+
+static void choose_columns(const row_list *rows, bool shown[COLUMN_END])
+{
+    bool roomy = true;
+    for (size_t i = 0; i < rows->count; i++)
+        roomy = roomy && strlen(rows->items[i].label) <= ROOMY_LABEL;
+    for (enum column column = 0; column < COLUMN_END; column++)
+        shown[column] = has_figure(rows, column, roomy && column != COLUMN_BETWEEN_GPUS);
+    shown[COLUMN_GPU_FAULT_GROUPS] &= !has_figure(rows, COLUMN_GPU_FAULTS, true);
+}
+
+/* Frees the rows. */
+static void print_rows(struct page *page, const char *first_heading, row_list *rows)
+{
+    bool shown[COLUMN_END];
+    choose_columns(rows, shown);
+    const char *chosen[COLUMN_END + 2] = {first_heading}, **next = chosen + 1;
+    for (enum column column = 0; column < COLUMN_END; column++)
+        if (shown[column])
+            *next++ = headings[column];
+    struct table *table = table_new(page, chosen);
+    for (size_t i = 0; i < rows->count; i++) {
+        const struct row *row = &rows->items[i];
+        table_cellf(table, row->tone, "%s", row->label);
+        for (enum column column = 0; column < COLUMN_END; column++) {
+            const char *text = row->cells[column].text;
+            enum tone tone = column == COLUMN_SPEEDUP ? row->tone : TONE_PLAIN;
+            if (shown[column])
+                table_cellf(table, strchr(text, '*') ? TONE_WARNING : tone, "%s", text);
+        }
+        free(row->label);
+    }
+    table_finish(table);
+    free(rows->items);
+}
+
+static struct row case_row(const struct result_view *view, int64_t position)
+{
+    const json_t *measured = view_case(view, position), *figures = view_figures(view, position);
+    bool failed = case_has_status(measured, "failed");
+    struct row row =
+        row_of(must_format("%s%s", get_text(figures, "short_label", ""), failed ? " (failed)" : ""),
+               case_shown_phase(measured));
+    row.tone = failed ? TONE_BAD : TONE_PLAIN;
+    if (get_number(figures, "speedup") > 0)
+        row.cells[COLUMN_SPEEDUP] = format_ratio(get_number(figures, "speedup"));
+    if (json_array_size(get(measured, "phases")) > 1)
+        row.cells[COLUMN_TOTAL] = format_time(get_number(figures, "total_ns"));
+    return row;
+}
+
+void render_group_table(const struct result_view *view, const json_t *group)
+{
+    row_list rows = {0};
+    size_t best = 0;
+    double most = 1;
+    JSON_FOR_EACH (position, get(group, "cases")) {
+        *LIST_APPEND(rows) = case_row(view, json_integer_value(position));
+        double speedup = get_number(view_figures(view, json_integer_value(position)), "speedup");
+        best = speedup > most ? position_index : best;
+        most = fmax(speedup, most);
+    }
+    if (most > 1)
+        rows.items[best].tone = TONE_GOOD;
+    print_rows(view->page, "case", &rows);
+}
+
+void render_phase_table(const struct result_view *view, const json_t *measured_case)
+{
+    row_list rows = {0};
+    JSON_FOR_EACH (phase, get(measured_case, "phases"))
+        *LIST_APPEND(rows) = row_of(must_strdup(get_text(phase, "name", "")), phase);
+    print_rows(view->page, "phase", &rows);
+}

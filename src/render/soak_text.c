@@ -1,0 +1,64 @@
+#include <math.h>
+
+#include "render/result_view.h"
+
+#define NOTABLE_DRIFT 0.1
+
+static void render_soaked_cases(struct page *page, const json_t *soak)
+{
+    static const char *const points[] = {"p50_ns", "p95_ns", "p99_ns"};
+    struct table *table = table_new(page, (const char *[]){"case", ">size", ">samples", ">p50",
+                                                           ">p95", ">p99", ">drift", NULL});
+    JSON_FOR_EACH (soaked, get(soak, "cases")) {
+        const json_t *samples = get(soaked, "samples");
+        double drift = get_number(soaked, "drift");
+        table_cell(table, case_name(soaked));
+        table_cell(table, format_bytes(get_count(soaked, "bytes")).text);
+        table_cell(table, format_count(json_is_array(samples) ? (int64_t)json_array_size(samples)
+                                                              : get_count(soaked, "samples"))
+                              .text);
+        for (size_t i = 0; i < LENGTH_OF(points); i++)
+            table_cell(table, format_time(get_number(soaked, points[i])).text);
+        if (isnan(drift))
+            table_cell(table, FIGURE_UNKNOWN);
+        else
+            table_cellf(table, fabs(drift) > NOTABLE_DRIFT ? TONE_WARNING : TONE_PLAIN, "%+.1f%%",
+                        100 * drift);
+    }
+    table_finish(table);
+}
+
+static void render_resources(struct page *page, const json_t *resources)
+{
+    static const char *const rows[][3] = {{"rss_bytes", "host memory", "bytes"},
+                                          {"gpu_bytes", "GPU memory", "bytes"},
+                                          {"descriptors", "descriptors", "count"}};
+    static const char *const moments[] = {"first", "last", "peak"};
+    struct table *table =
+        table_new(page, (const char *[]){"resource", ">first", ">last", ">peak", "trend", NULL});
+    for (size_t row = 0; row < LENGTH_OF(rows); row++) {
+        const json_t *resource = get(resources, rows[row][0]), *grew = get(resource, "grew");
+        table_cell(table, rows[row][1]);
+        for (size_t i = 0; i < LENGTH_OF(moments); i++)
+            table_cell(table, format_in_unit(get_number(resource, moments[i]), rows[row][2]).text);
+        table_cellf(table, json_is_true(grew) ? TONE_BAD : TONE_PLAIN, "%s",
+                    !json_is_boolean(grew) ? FIGURE_UNKNOWN
+                    : json_is_true(grew)   ? "grew"
+                                           : "flat");
+    }
+    table_finish(table);
+}
+
+void render_soak(struct page *page, const json_t *soak)
+{
+    int64_t mismatches = get_count(soak, "mismatches");
+    page_heading(page, "Soak");
+    page_paragraph(page, mismatches > 0 ? TONE_BAD : TONE_PLAIN,
+                   "Rounds: %s in %s. Data mismatches: %s. Drift is the last third's median "
+                   "against the first third's.",
+                   format_count(get_count(soak, "rounds")).text,
+                   format_time(get_number(soak, "duration_ns")).text,
+                   format_count(mismatches).text);
+    render_soaked_cases(page, soak);
+    render_resources(page, get(soak, "resources"));
+}
