@@ -8,18 +8,19 @@ extern const struct document_format verdict_format;
 
 /* Zeroed, it asks for the quickest live verdict. */
 struct platform_options {
-    const char *sysroot;   /* judge this copy of a machine's files, and nothing of this machine */
-    bool check_collectors; /* try CUPTI and the driver's counters on a small managed buffer */
-    int64_t timeout;       /* nanoseconds allowed for each step of CUDA; 0 for the default */
+    const char *sysroot; /* judge this copy of a machine's files, and nothing of this machine */
+    const char *kernel_config; /* the kernel's configuration, where the machine does not show it */
+    bool check_collectors;     /* try CUPTI and the driver's counters on a small managed buffer */
+    int64_t timeout;           /* nanoseconds allowed for each step of CUDA; 0 for the default */
 };
 
 /*
  * Judges a machine, and saves a snapshot of it in the directory `snapshot` unless that is NULL.
- * NULL if the sysroot cannot be read or the snapshot cannot be written.
+ * NULL if a path in the options cannot be read or the snapshot cannot be written.
  */
 json_t *platform_examine(const struct platform_options *options, const char *snapshot,
                          struct error *error);
-/* The verdict on this machine, which always has one. Ignores `sysroot`. */
+/* The verdict on this machine, which always has one. Ignores the two paths. */
 json_t *platform_describe(const struct platform_options *options);
 
 /* One-line reasons to skip, or NULL when there is none. Free them. */

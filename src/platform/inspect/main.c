@@ -1,0 +1,188 @@
+/* umscope-inspect: the doctor's questions to CUDA. platform/inspection.h has the protocol. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/child.h"
+#include "base/exit_status.h"
+#include "base/text.h"
+#include "collect/collector.h"
+#include "gpu/words.h"
+#include "model/budget.h"
+#include "platform/inspect/nvml.h"
+#include "store/document.h"
+
+#define BUFFER_BYTES (2 * MIB)
+#define WORD_COUNT (BUFFER_BYTES / sizeof(uint64_t))
+#define ADDED UINT64_C(0x5eed)
+
+static void answer(json_t *object)
+{
+    char *line = document_line(object);
+    dprintf(CHILD_CHANNEL, "%s\n", line);
+    free(line);
+    json_decref(object);
+}
+
+static _Noreturn void answer_failure(const char *message)
+{
+    answer(json_pack("{s:o}", "failure", json_text(message)));
+    _exit(EXIT_CHECK_FAILED);
+}
+
+static struct gpu_startup startup(void)
+{
+    static struct gpu_startup outcome;
+    static bool tried;
+    if (!tried)
+        outcome = gpu_start();
+    tried = true;
+    return outcome;
+}
+
+static void require_cuda(void)
+{
+    if (startup().code != 0)
+        gpu_fail("CUDA did not start again: %s", startup().name);
+}
+
+static void select_with_room(int device)
+{
+    struct error error;
+    gpu_select(device);
+    if (!budget_allows((struct memory_amounts){.gpu = BUFFER_BYTES},
+                       (struct memory_amounts){.gpu = gpu_free_bytes()}, &error))
+        gpu_fail("%s", error.message);
+}
+
+static json_t *describe_device(int device)
+{
+    struct gpu_facts facts = gpu_describe(device);
+    json_t *object = json_object();
+    put(object, "name", json_text(facts.name));
+    put(object, "pci_address", json_text(facts.pci_address));
+    put(object, "compute_major", json_count(facts.compute_major));
+    put(object, "compute_minor", json_count(facts.compute_minor));
+    put(object, "multiprocessors", json_count(facts.multiprocessors));
+    put(object, "copy_engines", json_count(facts.copy_engines));
+    put(object, "memory_bytes", json_count((int64_t)facts.memory_bytes));
+    put(object, "managed", json_boolean(facts.memory.managed));
+    put(object, "concurrent", json_boolean(facts.memory.concurrent));
+    put(object, "pageable", json_boolean(facts.memory.pageable));
+    put(object, "host_page_tables", json_boolean(facts.memory.host_page_tables));
+    put(object, "direct_managed_access", json_boolean(facts.direct_managed_access));
+    put(object, "host_native_atomics", json_boolean(facts.host_native_atomics));
+    put(object, "integrated", json_boolean(facts.integrated));
+    return object;
+}
+
+static json_t *describe_cuda(void)
+{
+    struct gpu_startup cuda = startup();
+    json_t *devices = json_array();
+    for (int device = 0; cuda.code == 0 && device < cuda.device_count; device++)
+        append(devices, describe_device(device));
+    return json_pack("{s:i, s:o, s:i, s:i, s:o}", "code", cuda.code, "name", json_text(cuda.name),
+                     "driver_version", cuda.driver_version, "runtime_version", cuda.runtime_version,
+                     "devices", devices);
+}
+
+/* The CPU writes the words, a kernel reads and rewrites each, and the CPU checks them all. */
+static void round_trip(uint64_t *words)
+{
+    for (size_t i = 0; i < WORD_COUNT; i++)
+        words[i] = i;
+    gpu_add_to_words(words, WORD_COUNT, ADDED, NULL);
+    gpu_wait();
+    for (size_t i = 0; i < WORD_COUNT; i++)
+        if (words[i] != i + ADDED)
+            gpu_fail("the kernel ran, but left a wrong value in word %zu", i);
+}
+
+/* The proof's kernel on pinned memory, which every GPU reaches. */
+static json_t *rehearse(int device)
+{
+    require_cuda();
+    select_with_room(device);
+    uint64_t *words = gpu_alloc_pinned(BUFFER_BYTES);
+    round_trip(words);
+    gpu_free_pinned(words);
+    return json_object();
+}
+
+static json_t *prove(int device)
+{
+    require_cuda();
+    if (!gpu_describe(device).memory.pageable)
+        gpu_fail("CUDA no longer claims pageable access");
+    select_with_room(device);
+    uint64_t *words = must_calloc(WORD_COUNT, sizeof *words);
+    round_trip(words);
+    free(words);
+    return json_pack("{s:b}", "passed", true);
+}
+
+static int64_t bytes_seen(struct collector *collector)
+{
+    uint64_t *words = gpu_alloc_managed(BUFFER_BYTES);
+    struct reading before = collector_read(collector);
+    round_trip(words);
+    struct reading after = collector_read(collector);
+    gpu_free(words);
+    return reading_measure(&before, &after).counts.of[COUNT_H2D_BYTES];
+}
+
+/* CUPTI is set up before there is a context, and the driver's counters after. */
+static json_t *try_source(enum source source, int device)
+{
+    require_cuda();
+    if (source == SOURCE_DRIVER)
+        gpu_select(device);
+    struct collector_status status;
+    struct collector *collector = collector_open(
+        &(struct collector_options){.source = source, .level = LEVEL_COUNTS}, &status);
+    if (!collector) {
+        const struct error *why =
+            source == SOURCE_CUPTI ? &status.cupti_refusal : &status.driver_refusal;
+        return json_pack("{s:o}", "refusal", json_text(why->message));
+    }
+    select_with_room(device);
+    json_t *outcome = json_pack("{s:o, s:o}", "bytes_touched", json_count(BUFFER_BYTES),
+                                "bytes_seen", json_count(bytes_seen(collector)));
+    collector_close(collector);
+    return outcome;
+}
+
+static json_t *run_step(const char *step, int device)
+{
+    if (text_equal(step, "cuda"))
+        return describe_cuda();
+    if (text_equal(step, "nvml"))
+        return nvml_describe();
+    if (text_equal(step, "cupti"))
+        return try_source(SOURCE_CUPTI, device);
+    if (text_equal(step, "counters"))
+        return try_source(SOURCE_DRIVER, device);
+    if (text_equal(step, "rehearse"))
+        return rehearse(device);
+    if (text_equal(step, "prove"))
+        return prove(device);
+    gpu_fail("umscope-inspect has no step '%s'; reinstall umscope", step);
+}
+
+int main(void)
+{
+    FILE *requests = fdopen(CHILD_CHANNEL, "r");
+    if (!requests) {
+        fputs("umscope-inspect is run by 'umscope doctor'\n", stderr);
+        return EXIT_BAD_INPUT;
+    }
+    gpu_on_failure(answer_failure);
+    for (char line[64]; fgets(line, sizeof line, requests);) {
+        char *device = line, *step = strsep(&device, " ");
+        answer(run_step(step, device ? (int)strtol(device, NULL, 10) : 0));
+    }
+    fclose(requests);
+    return EXIT_FINE;
+}

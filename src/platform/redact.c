@@ -1,0 +1,121 @@
+#include "platform/redact.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "base/text.h"
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++)
+        if (text_starts_with(text, *prefixes))
+            return true;
+    return false;
+}
+
+#define STARTS_WITH(text, ...) starts_with_any(text, (const char *const[]){__VA_ARGS__, NULL})
+
+/* Leaves only the words that `wanted` accepts. Returns whether there are any. */
+static bool keep_words(char *words, bool (*wanted)(const char *word))
+{
+    char *end = words, *rest = words;
+    for (const char *word; (word = strsep(&rest, " "));) {
+        if (!wanted(word))
+            continue;
+        if (end > words)
+            *end++ = ' ';
+        size_t length = strlen(word);
+        memmove(end, word, length);
+        end += length;
+    }
+    *end = '\0';
+    return end > words;
+}
+
+static bool is_driver_option(const char *word)
+{
+    return STARTS_WITH(word,
+                       "NVreg_CoherentGPUMemoryMode=", "NVreg_RestrictProfilingToAdminUsers=");
+}
+
+static bool is_boot_option(const char *word)
+{
+    if (text_starts_with(word, "nvidia."))
+        return is_driver_option(word + strlen("nvidia."));
+    return text_equal(word, "nokaslr") ||
+           STARTS_WITH(word, "nvidia_uvm.", "nvidia-uvm.", "transparent_hugepage=");
+}
+
+bool keep_command_line(char *line)
+{
+    return keep_words(line, is_boot_option);
+}
+
+bool keep_driver_parameter(char *line)
+{
+    return STARTS_WITH(line, "CoherentGPUMemoryMode:", "RmProfilingAdminOnly:");
+}
+
+bool keep_driver_version(char *line)
+{
+    size_t length = strcspn(line, "("); /* (user@host) of the build */
+    while (length > 0 && line[length - 1] == ' ')
+        length--;
+    line[length] = '\0';
+    return text_starts_with(line, "NVRM version:");
+}
+
+bool keep_gpu_information(char *line)
+{
+    return text_starts_with(line, "Model:");
+}
+
+bool keep_gvisor_signature(char *line)
+{
+    if (!strstr(line, GVISOR_SIGNATURE))
+        return false;
+    memcpy(line, GVISOR_SIGNATURE, sizeof GVISOR_SIGNATURE);
+    return true;
+}
+
+/* The name alone: the address would give away the kernel's layout. */
+bool keep_kernel_symbol(char *line)
+{
+    const char *space = strrchr(line, ' '), *name = space ? space + 1 : line;
+    if (!text_equal(name, HMM_SYMBOL) && !text_equal(name, WITNESS_SYMBOL))
+        return false;
+    memmove(line, name, strlen(name) + 1);
+    return true;
+}
+
+static bool is_uvm_option(const char *word)
+{
+    return STARTS_WITH(word, "uvm_", "uvm-");
+}
+
+bool keep_modprobe_setting(char *line)
+{
+    line[strcspn(line, "#")] = '\0';
+    if (STARTS_WITH(line, "options nvidia_uvm ", "options nvidia-uvm "))
+        return keep_words(line + strlen("options nvidia_uvm "), is_uvm_option);
+    return text_starts_with(line, "options nvidia ") &&
+           keep_words(line + strlen("options nvidia "), is_driver_option);
+}
+
+bool keep_os_release(char *line)
+{
+    return STARTS_WITH(line, "ID=", "ID_LIKE=", "PRETTY_NAME=", "VERSION_ID=");
+}
+
+void redact_uuids(char *text)
+{
+    static const char shape[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+    for (; *text; text++) {
+        size_t i = 0;
+        while (shape[i] && (shape[i] == '-' ? text[i] == '-' : isxdigit((unsigned char)text[i])))
+            i++;
+        if (!shape[i])
+            memcpy(text, shape, i);
+    }
+}
