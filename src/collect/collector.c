@@ -63,7 +63,8 @@ bool collector_peek(const struct collector *collector, int64_t counters[COUNTER_
 /* CUPTI's flush is slow, and needless once CUPTI shows all that the driver's queue does. */
 static void read_cupti(struct cupti_source *cupti, struct reading *reading)
 {
-    static const enum count_id witnesses[] = {COUNT_MIGRATIONS, COUNT_CPU_FAULTS, COUNT_GPU_FAULT_BATCHES};
+    static const enum count_id witnesses[] = {COUNT_MIGRATIONS, COUNT_CPU_FAULTS,
+                                              COUNT_GPU_FAULT_BATCHES};
     cupti_source_read(cupti, reading);
     for (size_t i = 0; i < LENGTH_OF(witnesses); i++) {
         if (reading->cupti.of[witnesses[i]] != reading->queue.of[witnesses[i]]) {

@@ -122,7 +122,8 @@ struct cupti_source *cupti_source_open(bool caller_subscribed, struct event_sink
     pthread_mutex_init(&source->lock, NULL);
     source->sink = sink;
     source->tally = cupti_empty_tally();
-    source->ticker = (struct ticker){.tick = keep_draining, .context = source, .pause = FLUSH_PAUSE};
+    source->ticker =
+        (struct ticker){.tick = keep_draining, .context = source, .pause = FLUSH_PAUSE};
     source->cupti = cupti_load(error);
     if (source->cupti && (caller_subscribed || claim(source, error)) &&
         listen_to_all_kinds(source, error) && ticker_start(&source->ticker, error))

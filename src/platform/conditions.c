@@ -45,10 +45,7 @@ static void check_driver(const struct machine *machine, const struct conditions 
 {
     const struct driver *driver = &machine->driver;
     if (!driver->loaded && machine->seen_live && !machine->first_device) {
-        remedy_open_driver(
-            finding_add(conditions->blockers, "driver_loaded",
-                        "no NVIDIA driver is loaded (there is no " DRIVER_VERSION_PATH ")"),
-            machine);
+        append(conditions->blockers, remedy_missing_driver("driver_loaded", machine));
         return;
     }
     check_flavour(machine, conditions);

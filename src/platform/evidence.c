@@ -149,7 +149,7 @@ static char *read_bytes(struct gathering *gathering, const char *path, size_t li
 /* Frees `text`. */
 static void keep(struct gathering *gathering, const char *path, char *text)
 {
-    if ((gathering->bytes_kept += strlen(text)) > KEPT_LIMIT) {
+    if ((gathering->bytes_kept += strlen(path) + strlen(text)) > KEPT_LIMIT) {
         reject_size(gathering, path, "takes the text kept past", KEPT_LIMIT);
     } else {
         redact_uuids(text);

@@ -23,6 +23,13 @@ static size_t blank_length(const char *at)
     return *at == '\xef' && at[1] == '\xbb' && at[2] == '\xbf' ? 3 : 0;
 }
 
+/* A last backslash would continue the line when the text is read again. */
+static void trim_end(char *line)
+{
+    for (char *end = line + strlen(line); end > line && (end[-1] == ' ' || end[-1] == '\\');)
+        *--end = '\0';
+}
+
 /* Copies one line, which never grows, and returns where the next starts. */
 static const char *take_line(char *line, const char *from)
 {
@@ -36,9 +43,8 @@ static const char *take_line(char *line, const char *from)
         from += blank;
     }
     from += newline_length(from);
-    while (to > line && (to[-1] == ' ' || to[-1] == '\\'))
-        to--;
     *to = '\0';
+    trim_end(line);
     return from;
 }
 
@@ -49,6 +55,7 @@ void lines_clean(char *text, line_filter *keep)
         rest = take_line(line, rest);
         if (!*line || (keep && !keep(line)))
             continue;
+        trim_end(line);
         if (line > text)
             line[-1] = '\n';
         line += strlen(line) + 1;

@@ -166,6 +166,16 @@ static const char *container_marker(const struct machine *machine)
     return NULL;
 }
 
+static bool has_file_under(const struct evidence *evidence, const char *directory)
+{
+    const char *path;
+    json_t *text;
+    json_object_foreach (evidence->files, path, text)
+        if (text_starts_with(path, directory))
+            return true;
+    return false;
+}
+
 static void read_inspection(struct machine *machine)
 {
     const json_t *inspection = machine->evidence->inspection;
@@ -194,9 +204,8 @@ struct machine machine_from(const struct evidence *evidence)
         machine.os_release = machine_file(&machine, "/usr/lib/os-release");
     machine.architecture = architecture_of(&machine);
     machine.driver = driver_of(&machine);
-    machine.uvm_loaded = machine_file(&machine, UVM_MODULE_PATH "/version") ||
-                         machine_uvm_parameter(&machine, "uvm_ats_mode") ||
-                         machine_uvm_parameter(&machine, "uvm_disable_hmm");
+    machine.uvm_loaded = has_file_under(evidence, UVM_MODULE_PATH);
+    machine.gpu_on_bus = has_file_under(evidence, PCI_DEVICES_PATH);
     machine.wsl = shown_by(&machine, "/dev/dxg", "microsoft");
     machine.tegra = shown_by(&machine, "/etc/nv_tegra_release", "tegra");
     machine.gvisor = shown_by(&machine, "/proc/version", "gvisor");

@@ -40,7 +40,7 @@ struct machine {
     const char *os_release;
     enum distribution distribution; /* of the kernel: in a container, the host's */
     struct driver driver;
-    bool uvm_loaded;
+    bool uvm_loaded, gpu_on_bus;
     /* Each is the file that shows it, or NULL. */
     const char *container, *gvisor, *tegra, *wsl;
     /* From the inspection. */

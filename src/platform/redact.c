@@ -59,10 +59,7 @@ bool keep_driver_parameter(char *line)
 
 bool keep_driver_version(char *line)
 {
-    size_t length = strcspn(line, "("); /* (user@host) of the build */
-    while (length > 0 && line[length - 1] == ' ')
-        length--;
-    line[length] = '\0';
+    line[strcspn(line, "(")] = '\0'; /* (user@host) of the build */
     return text_starts_with(line, "NVRM version:");
 }
 

@@ -54,6 +54,21 @@ json_t *remedy_open_driver(json_t *finding, const struct machine *machine)
     return finding;
 }
 
+json_t *remedy_missing_driver(const char *id, const struct machine *machine)
+{
+    if (!machine->gpu_on_bus && !machine->gvisor)
+        return finding_fix(
+            finding_new(id,
+                        "no NVIDIA driver is loaded, and " PCI_DEVICES_PATH " shows no NVIDIA GPU"),
+            "Use a machine with an NVIDIA GPU, or judge its snapshot here with --sysroot.", NULL,
+            NULL);
+    bool nouveau = machine_file(machine, "/sys/module/nouveau/initstate");
+    return remedy_open_driver(finding_new(id, "no NVIDIA driver is loaded (%s)",
+                                          nouveau ? "/sys/module has nouveau instead"
+                                                  : "there is no " DRIVER_VERSION_PATH),
+                              machine);
+}
+
 json_t *remedy_newer_kernel(json_t *finding, const struct machine *machine)
 {
     char *fix =

@@ -8,6 +8,8 @@
 json_t *remedy_on_host(json_t *finding, const struct machine *machine, const char *fix,
                        const char *commands, const char *cost);
 
+/* A whole finding, for a machine that has no driver loaded. */
+json_t *remedy_missing_driver(const char *id, const struct machine *machine);
 json_t *remedy_open_driver(json_t *finding, const struct machine *machine);
 json_t *remedy_newer_kernel(json_t *finding, const struct machine *machine);
 json_t *remedy_kernel_option(json_t *finding, const struct machine *machine, const char *option);

@@ -49,10 +49,7 @@ static json_t *no_driver(const struct machine *machine)
             machine->container ? PASS_GPUS
                                : "Install the driver's compute libraries, in the module's version.",
             NULL, NULL);
-    bool nouveau = machine_file(machine, "/sys/module/nouveau/initstate");
-    return remedy_open_driver(finding_new("no_driver", "no NVIDIA driver is %s",
-                                          nouveau ? "loaded: nouveau is, in its place" : "loaded"),
-                              machine);
+    return remedy_missing_driver("no_driver", machine);
 }
 
 static json_t *old_driver(const struct machine *machine)

@@ -222,7 +222,7 @@ void render_doctor(struct page *page, const json_t *verdict)
     print_findings(page, "Why HMM is off", get(verdict, "hmm.blockers"));
     print_disagreements(page, get(verdict, "hmm.disagreements"));
     print_findings(page, "Unknown", get(verdict, "hmm.unknown"));
-    print_findings(page, "Also needed, and unchecked: files cannot show that",
+    print_findings(page, "Unchecked: needed too, but not shown by files",
                    get(verdict, "hmm.unchecked"));
     print_abilities(page, get(verdict, "gpus"));
     print_machine(page, verdict);
