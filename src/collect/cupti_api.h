@@ -10,6 +10,7 @@
     X(cuptiGetVersion)                            \
     X(cuptiGetResultString)                       \
     X(cuptiGetTimestamp)                          \
+    X(cuptiGetStreamIdEx)                         \
     X(cuptiSubscribe)                             \
     X(cuptiUnsubscribe)                           \
     X(cuptiEnableCallback)                        \
