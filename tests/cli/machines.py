@@ -10,7 +10,9 @@ VERSION = "proc/driver/nvidia/version"
 RELEASE = "proc/sys/kernel/osrelease"
 PARAMETERS = "sys/module/nvidia_uvm/parameters"
 ADDRESS = "0000:00:06.0"
-PROPRIETARY = "NVRM version: NVIDIA UNIX x86_64 Kernel Module  550.127.05  Tue Oct  8 03:22:07 UTC 2024\n"
+PROPRIETARY = (
+    "NVRM version: NVIDIA UNIX x86_64 Kernel Module  550.127.05  Tue Oct  8 03:22:07 UTC 2024\n"
+)
 CONFIG_OFF = gzip.decompress((FIXTURES / "h100-hmm-off/proc/config.gz").read_bytes()).decode()
 CONFIG_ON = CONFIG_OFF.replace("# CONFIG_DEVICE_PRIVATE is not set", "CONFIG_DEVICE_PRIVATE=y")
 PASSED = {"outcome": "passed", "detail": None}

@@ -7,7 +7,7 @@ import signal
 import time
 
 answers = json.loads(os.environ["ANSWERS"])
-for line in open(3, closefd=False):
+for line in os.fdopen(3):
     request = line.strip()
     with open("requests.log", "a") as log:
         log.write(request + "\n")

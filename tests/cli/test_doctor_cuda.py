@@ -9,7 +9,11 @@ from support import CommandTest
 
 
 def nvml(confidential_computing=False, **facts):
-    return {"status": 0, "confidential_computing": confidential_computing, "devices": {ADDRESS: facts}}
+    return {
+        "status": 0,
+        "confidential_computing": confidential_computing,
+        "devices": {ADDRESS: facts},
+    }
 
 
 class Attributes(MachineTest):
@@ -20,7 +24,9 @@ class Attributes(MachineTest):
         self.inspected(cuda=cuda(device("hmm", proof={"outcome": "not run", "detail": "busy"})))
         self.assert_hmm("expected", unknown=["proof"])
         self.inspected(cuda=cuda(device("hmm", proof={"outcome": "failed", "detail": "illegal"})))
-        self.assertIn("illegal", self.assert_hmm("off", ["proof"])["hmm"]["blockers"][0]["evidence"])
+        self.assertIn(
+            "illegal", self.assert_hmm("off", ["proof"])["hmm"]["blockers"][0]["evidence"]
+        )
 
     def test_a_proof_outweighs_the_files_and_says_so(self):
         self.inspected(cuda=cuda(device("hmm", proof=PASSED)))
@@ -35,13 +41,19 @@ class Attributes(MachineTest):
         self.assertIn("NVML's addressing mode is hmm", other)
         self.remove("proc/config.gz")
         self.inspected(cuda=cuda(device("managed")))
-        self.assertEqual(self.assert_hmm("off", ["cuda_attribute"], ["kernel_config"])["hmm"]["disagreements"], [])
+        self.assertEqual(
+            self.assert_hmm("off", ["cuda_attribute"], ["kernel_config"])["hmm"]["disagreements"],
+            [],
+        )
 
     def test_ats_is_the_only_reason_where_it_is_one(self):
         self.write(f"{PARAMETERS}/uvm_disable_hmm", "Y\n")
         self.write("proc/driver/nvidia/params", 'CoherentGPUMemoryMode: "driver"\n')
-        self.inspected(architecture="aarch64", cuda=cuda(device("ats", proof=PASSED)),
-                       nvml=nvml(max_link_generation=4, current_link_width=1))
+        self.inspected(
+            architecture="aarch64",
+            cuda=cuda(device("ats", proof=PASSED)),
+            nvml=nvml(max_link_generation=4, current_link_width=1),
+        )
         verdict = self.assert_hmm("off", ["ats"])
         self.assertEqual((verdict["mode"], ids(verdict["environment"])), ("ats", ["cdmm"]))
         self.assertIsNone(verdict["gpus"][0]["pcie"]["gigabytes_per_second"])
@@ -62,7 +74,9 @@ class Attributes(MachineTest):
             try:
                 return self.doctor("--require", requirement).stderr == ""
             except AssertionError:
-                self.assertIn("is not met: ", self.doctor("--require", requirement, status=1).stderr)
+                self.assertIn(
+                    "is not met: ", self.doctor("--require", requirement, status=1).stderr
+                )
                 return False
 
         return list(filter(is_met, ["hmm", "ats", "managed", "no-hmm"]))
@@ -102,7 +116,9 @@ class Startup(MachineTest):
     def test_libraries(self):
         self.assert_problem("stub_library", 34)
         self.assert_problem("no_library", 35, 0)
-        self.assertIn("supports CUDA 12.4", self.assert_problem("old_driver", 35, 12040)["evidence"])
+        self.assertIn(
+            "supports CUDA 12.4", self.assert_problem("old_driver", 35, 12040)["evidence"]
+        )
         self.assertIn("580.178.04", self.assert_problem("version_mismatch", 803)["evidence"])
         self.assert_problem("version_mismatch", 999, nvml={"status": 18})
         self.assert_problem("not_ready", 802)
@@ -118,7 +134,10 @@ class Startup(MachineTest):
         self.assertEqual(self.assert_hmm("off", ["driver_loaded"])["mode"], "none")
 
     def test_hidden_gpus(self):
-        self.assertIn("CUDA_VISIBLE_DEVICES is ''", self.assert_problem("no_device", 100, visible_devices="")["evidence"])
+        self.assertIn(
+            "CUDA_VISIBLE_DEVICES is ''",
+            self.assert_problem("no_device", 100, visible_devices="")["evidence"],
+        )
 
     def test_uvm(self):
         self.remove("dev")
@@ -162,11 +181,15 @@ class Live(CommandTest):
                 "cupti": {"refusal": "another profiler"},
                 "counters": {"bytes_touched": 2 << 20, "bytes_seen": 2 << 20},
             },
-            "--save", "saved", CUDA_VISIBLE_DEVICES="GPU-1f2e3d4c",
+            "--save",
+            "saved",
+            CUDA_VISIBLE_DEVICES="GPU-1f2e3d4c",
         )
         self.assertEqual((verdict["mode"], verdict["hmm"]["state"]), ("hmm", "active"))
         self.assertEqual(verdict["gpus"][0]["pcie"]["gigabytes_per_second"], 63.02)
-        self.assertEqual(verdict["collectors"]["cupti"], {"usable": False, "detail": "another profiler"})
+        self.assertEqual(
+            verdict["collectors"]["cupti"], {"usable": False, "detail": "another profiler"}
+        )
         self.assertIs(verdict["collectors"]["driver"]["usable"], True)
         self.assertEqual(self.json("doctor", "--json", "--sysroot", "saved"), verdict)
         self.assertNotIn("1f2e3d4c", (self.dir / "saved/umscope-snapshot.json").read_text())
@@ -176,15 +199,19 @@ class Live(CommandTest):
         self.assertEqual(self.requests(), ["cuda 0", "nvml 0", "rehearse 1", "prove 1"])
 
     def test_a_step_that_dies_loses_only_its_own_answer(self):
-        verdict = self.live({
-            "cuda": cuda(device("hmm"), device("hmm"), device("hmm")),
-            "cupti": "crash",
-            "counters": "not JSON",
-            "prove 0": "crash",
-            "rehearse 1": {"failure": "out of memory"},
-            "prove 2": {"passed": True},
-        })
-        self.assertEqual([gpu["proof"]["outcome"] for gpu in verdict["gpus"]], ["failed", "not run", "passed"])
+        verdict = self.live(
+            {
+                "cuda": cuda(device("hmm"), device("hmm"), device("hmm")),
+                "cupti": "crash",
+                "counters": "not JSON",
+                "prove 0": "crash",
+                "rehearse 1": {"failure": "out of memory"},
+                "prove 2": {"passed": True},
+            }
+        )
+        self.assertEqual(
+            [gpu["proof"]["outcome"] for gpu in verdict["gpus"]], ["failed", "not run", "passed"]
+        )
         self.assertIn("died of signal 9", verdict["collectors"]["cupti"]["detail"])
         self.assertIn("unreadable answer", verdict["collectors"]["driver"]["detail"])
         self.assertEqual(verdict["hmm"]["state"], "off")
@@ -192,7 +219,9 @@ class Live(CommandTest):
     def test_a_start_that_hangs_or_crashes_still_gets_a_verdict(self):
         for fate, timeout in [("hang", "200ms"), ("crash", "60s")]:
             verdict = self.live({"cuda": fate}, "--timeout", timeout)
-            self.assertEqual((verdict["cuda"]["started"], verdict["cuda"]["problem"]["id"]), (False, fate))
+            self.assertEqual(
+                (verdict["cuda"]["started"], verdict["cuda"]["problem"]["id"]), (False, fate)
+            )
             self.assertTrue(verdict["kernel"]["release"])
 
     def test_without_the_helper_the_files_are_still_judged(self):

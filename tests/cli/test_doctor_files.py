@@ -1,7 +1,16 @@
 """Verdicts from a machine's files alone."""
 
 from machines import (
-    ADDRESS, CONFIG_OFF, CONFIG_ON, PARAMETERS, PROPRIETARY, RELEASE, VERSION, MachineTest, ids, open_module,
+    ADDRESS,
+    CONFIG_OFF,
+    CONFIG_ON,
+    PARAMETERS,
+    PROPRIETARY,
+    RELEASE,
+    VERSION,
+    MachineTest,
+    ids,
+    open_module,
 )
 
 EL9 = "5.14.0-570.23.1.el9_6.x86_64"
@@ -10,7 +19,10 @@ EL9 = "5.14.0-570.23.1.el9_6.x86_64"
 class Conditions(MachineTest):
     def test_the_h100_lacks_only_device_private(self):
         verdict = self.assert_hmm("off", ["CONFIG_DEVICE_PRIVATE"])
-        self.assertEqual(verdict["hmm"]["blockers"][0]["evidence"], "CONFIG_DEVICE_PRIVATE is not set in /proc/config.gz")
+        self.assertEqual(
+            verdict["hmm"]["blockers"][0]["evidence"],
+            "CONFIG_DEVICE_PRIVATE is not set in /proc/config.gz",
+        )
         self.assertEqual((verdict["mode"], verdict["mode_source"]), ("managed", "files"))
         self.assertEqual(verdict["driver"], {"version": "580.178.04", "flavour": "open"})
         self.assertEqual(verdict["gpus"][0]["name"], "NVIDIA H100 80GB HBM3")
@@ -36,7 +48,9 @@ class Conditions(MachineTest):
         self.assert_hmm("off", ["open_module", "uvm_disable_hmm"])
         self.write(f"{PARAMETERS}/uvm_enable_va_space_mm", "0\n")
         self.write(VERSION, PROPRIETARY.replace("550.127.05", "525.60"))
-        self.assert_hmm("off", ["open_module", "driver_version", "uvm_disable_hmm", "uvm_enable_va_space_mm"])
+        self.assert_hmm(
+            "off", ["open_module", "driver_version", "uvm_disable_hmm", "uvm_enable_va_space_mm"]
+        )
 
     def test_an_old_kernel_number_does_not_decide(self):
         self.configure()
@@ -45,7 +59,9 @@ class Conditions(MachineTest):
         self.assert_hmm("unknown", unknown=["kernel_version"])
         self.write("proc/kallsyms")  # as containers mask it
         self.assert_hmm("unknown", unknown=["kernel_version"])
-        symbols = "ffffffff81000000 T handle_mm_fault\nffffffff81000040 T __pfx_migrate_device_range\n"
+        symbols = (
+            "ffffffff81000000 T handle_mm_fault\nffffffff81000040 T __pfx_migrate_device_range\n"
+        )
         self.write("proc/kallsyms", symbols)
         self.assert_hmm("off", ["kernel_version"])
         self.write("proc/kallsyms", symbols + "ffffffff81000050 T migrate_device_range\n")
@@ -53,8 +69,13 @@ class Conditions(MachineTest):
 
     def test_new_kernels_as_distributions_spell_them(self):
         self.configure()
-        for release in ["6.1.0-18-cloud-amd64", "6.15.3-arch1-1", "6.12.0-160000.8-default", "10.0",
-                        "6.15.0-0.rc3.20250424gita79be02bba5c.31.fc43.x86_64"]:
+        for release in [
+            "6.1.0-18-cloud-amd64",
+            "6.15.3-arch1-1",
+            "6.12.0-160000.8-default",
+            "10.0",
+            "6.15.0-0.rc3.20250424gita79be02bba5c.31.fc43.x86_64",
+        ]:
             self.write(RELEASE, release)
             self.assertEqual(self.assert_hmm("expected")["environment"], [])
         self.write(RELEASE, "6.1.10")
@@ -74,9 +95,15 @@ class Conditions(MachineTest):
     def test_the_config_is_found_wherever_distributions_put_it(self):
         self.remove("proc/config.gz")
         self.write("boot/config-6.8.0", CONFIG_ON)
-        for path in ["boot/config-6.18.44", "lib/modules/6.18.44/config", "lib/modules/6.18.44/build/.config"]:
+        for path in [
+            "boot/config-6.18.44",
+            "lib/modules/6.18.44/config",
+            "lib/modules/6.18.44/build/.config",
+        ]:
             self.write(path, CONFIG_OFF)
-            self.assertEqual(self.assert_hmm("off", ["CONFIG_DEVICE_PRIVATE"])["kernel"]["config"], "/" + path)
+            self.assertEqual(
+                self.assert_hmm("off", ["CONFIG_DEVICE_PRIVATE"])["kernel"]["config"], "/" + path
+            )
             self.remove(path)
 
     def test_an_absent_option_is_unset_only_in_a_whole_config(self):
@@ -117,7 +144,11 @@ class Conditions(MachineTest):
         self.remove("sys/module/nvidia")
         for line, version, flavour in [
             (PROPRIETARY, "550.127.05", "proprietary"),
-            ("NVRM version: NVIDIA UNIX aarch64 Kernel Module  550.120  Fri Sep 13", "550.120", "proprietary"),
+            (
+                "NVRM version: NVIDIA UNIX aarch64 Kernel Module  550.120  Fri Sep 13",
+                "550.120",
+                "proprietary",
+            ),
             (open_module("565.77"), "565.77", "open"),
             (open_module("TempVersion", "aarch64"), None, "open"),
         ]:
@@ -137,12 +168,25 @@ class Conditions(MachineTest):
         self.assertIn("ATS may let", self.doctor("--require", "no-hmm", status=1).stderr)
 
     def test_link_and_node_from_sysfs(self):
-        for name, value in [("max_link_speed", "32.0 GT/s PCIe"), ("current_link_speed", "2.5 GT/s PCIe"),
-                            ("current_link_width", "8"), ("max_link_width", "16"), ("numa_node", "1")]:
+        for name, value in [
+            ("max_link_speed", "32.0 GT/s PCIe"),
+            ("current_link_speed", "2.5 GT/s PCIe"),
+            ("current_link_width", "8"),
+            ("max_link_width", "16"),
+            ("numa_node", "1"),
+        ]:
             self.write(f"sys/bus/pci/devices/{ADDRESS}/{name}", value + "\n")
         (gpu,) = self.assert_hmm("off", ["CONFIG_DEVICE_PRIVATE"])["gpus"]
-        self.assertEqual(gpu["pcie"], {"generation": 5, "width": 8, "gigabytes_per_second": 31.51,
-                                       "current_generation": 1, "max_width": 16})
+        self.assertEqual(
+            gpu["pcie"],
+            {
+                "generation": 5,
+                "width": 8,
+                "gigabytes_per_second": 31.51,
+                "current_generation": 1,
+                "max_width": 16,
+            },
+        )
         self.assertEqual(gpu["numa_node"], 1)
         self.assertIn("narrower than the GPU's x16", self.doctor().stdout)
         self.write(f"sys/bus/pci/devices/{ADDRESS}/numa_node", "-1\n")
@@ -181,7 +225,9 @@ class Fixes(MachineTest):
     def test_the_fix_goes_to_where_the_option_is_set(self):
         self.write(f"{PARAMETERS}/uvm_disable_hmm", "Y\n")
         self.assertIn("options nvidia_uvm uvm_disable_hmm=0", self.blocker()["commands"])
-        self.write("usr/lib/modprobe.d/a.conf", "options nvidia-uvm \\\n\tuvm-disable-hmm=1 # why\n")
+        self.write(
+            "usr/lib/modprobe.d/a.conf", "options nvidia-uvm \\\n\tuvm-disable-hmm=1 # why\n"
+        )
         self.assertIn("in /usr/lib/modprobe.d/a.conf", self.blocker()["fix"])
         self.write("etc/modprobe.d/b.conf", "options nvidia_uvm uvm_disable_hmm=0\n")
         self.assertIn("/etc/modprobe.d/b.conf already sets", self.blocker()["fix"])
@@ -192,13 +238,25 @@ class Fixes(MachineTest):
         self.write("lib/modprobe.d/hidden.conf", "options nvidia_uvm uvm_ats_mode=0\n")
         self.write("etc/modprobe.d/hidden.conf", "# options nvidia_uvm uvm_ats_mode=0\n")
         self.write("etc/modprobe.d/old.conf.bak", "options nvidia_uvm uvm_ats_mode=0\n")
-        self.write("etc/modprobe.d/uvm.conf", "options nvidia_uvm uvm_disable_hmm=1 uvm_perf_prefetch_enable=0\n"
-                   "options nvidia NVreg_RestrictProfilingToAdminUsers=0 NVreg_Other=1\n")
+        self.write(
+            "etc/modprobe.d/uvm.conf",
+            "options nvidia_uvm uvm_disable_hmm=1 uvm_perf_prefetch_enable=0\n"
+            "options nvidia NVreg_RestrictProfilingToAdminUsers=0 NVreg_Other=1\n",
+        )
         self.write(f"{PARAMETERS}/uvm_perf_prefetch_enable", "0\n")
         verdict = self.assert_hmm("expected")
         self.assertEqual(
             [(option["name"], option["in_effect"]) for option in verdict["module_options"]],
-            [("uvm_disable_hmm", False), ("uvm_perf_prefetch_enable", True), ("NVreg_RestrictProfilingToAdminUsers", True)],
+            [
+                ("uvm_disable_hmm", False),
+                ("uvm_perf_prefetch_enable", True),
+                ("NVreg_RestrictProfilingToAdminUsers", True),
+            ],
         )
-        self.assertEqual(verdict["changed_uvm_parameters"], [{"name": "uvm_perf_prefetch_enable", "loaded": "0", "default": "1"}])
-        self.assertIn("uvm_disable_hmm=1 in /etc/modprobe.d/uvm.conf: not in effect", self.doctor().stdout)
+        self.assertEqual(
+            verdict["changed_uvm_parameters"],
+            [{"name": "uvm_perf_prefetch_enable", "loaded": "0", "default": "1"}],
+        )
+        self.assertIn(
+            "uvm_disable_hmm=1 in /etc/modprobe.d/uvm.conf: not in effect", self.doctor().stdout
+        )

@@ -97,13 +97,23 @@ class Input(MachineTest):
         self.remove("proc", "sys")
         self.write(RELEASE, "6.6.6\n")
         verdict = self.verdict()
-        self.assertEqual(verdict["kernel"], {"release": "6.6.6", "architecture": None, "config": None})
-        for key in ["distribution", "page_size", "transparent_hugepages", "numa_nodes", "uvm_parameters"]:
+        self.assertEqual(
+            verdict["kernel"], {"release": "6.6.6", "architecture": None, "config": None}
+        )
+        for key in [
+            "distribution",
+            "page_size",
+            "transparent_hugepages",
+            "numa_nodes",
+            "uvm_parameters",
+        ]:
             self.assertIsNone(verdict[key], key)
         self.assertIsNone(verdict["cuda"]["started"])
 
     def test_a_newer_or_broken_snapshot_is_refused_by_name(self):
-        self.write("umscope-snapshot.json", json.dumps({"format": "umscope-snapshot", "format_version": 2}))
+        self.write(
+            "umscope-snapshot.json", json.dumps({"format": "umscope-snapshot", "format_version": 2})
+        )
         self.refused("umscope-snapshot.json: umscope-snapshot version 2 is newer")
         self.write("umscope-snapshot.json", "{")
         self.refused("umscope-snapshot.json: not valid JSON")
@@ -115,11 +125,18 @@ class Output(MachineTest):
         self.write("etc/hostname", "secret\n")
         self.write("etc/os-release", "ID=debian\nHOME_URL=secret\n")
         self.write("proc/version", "Linux version 6.18.44 (someone@build-host)\n")
-        self.write("proc/cmdline", f"root=UUID={UUID} ip=secret nvidia.NVreg_ExcludedGpus=GPU-{UUID} nokaslr\n")
-        self.write("etc/modprobe.d/x.conf", f"# secret\noptions nvidia NVreg_ExcludedGpus=GPU-{UUID}\n")
+        self.write(
+            "proc/cmdline",
+            f"root=UUID={UUID} ip=secret nvidia.NVreg_ExcludedGpus=GPU-{UUID} nokaslr\n",
+        )
+        self.write(
+            "etc/modprobe.d/x.conf", f"# secret\noptions nvidia NVreg_ExcludedGpus=GPU-{UUID}\n"
+        )
         self.write(f"{PARAMETERS}/uvm_future", UUID)
         self.doctor("--save", "saved")
-        saved = b"".join(file.read_bytes() for file in (self.dir / "saved").rglob("*") if file.is_file())
+        saved = b"".join(
+            file.read_bytes() for file in (self.dir / "saved").rglob("*") if file.is_file()
+        )
         self.assertIn(b"nokaslr", saved)
         for private in ["secret", "build-host", UUID, "GPU-0000"]:
             self.assertNotIn(private.encode(), saved)
@@ -127,7 +144,9 @@ class Output(MachineTest):
     def test_saving_never_mixes_with_or_replaces_other_files(self):
         (self.dir / "empty").mkdir()
         self.doctor("--save", "empty/")
-        self.assert_refused("Directory not empty", "doctor", "--sysroot", self.root, "--save", "empty")
+        self.assert_refused(
+            "Directory not empty", "doctor", "--sysroot", self.root, "--save", "empty"
+        )
         self.assert_refused("No such file", "doctor", "--save", "no/such/place")
         self.assertEqual(sorted(os.listdir(self.dir)), ["empty", "machine"])
 
@@ -135,13 +154,23 @@ class Output(MachineTest):
         def limit_files():
             resource.setrlimit(resource.RLIMIT_FSIZE, (16, 16))
 
-        self.assert_refused("cannot save a snapshot in saved", "doctor", "--sysroot", self.root, "--save", "saved",
-                            preexec_fn=limit_files, restore_signals=False)
+        self.assert_refused(
+            "cannot save a snapshot in saved",
+            "doctor",
+            "--sysroot",
+            self.root,
+            "--save",
+            "saved",
+            preexec_fn=limit_files,
+            restore_signals=False,
+        )
         self.assertEqual(os.listdir(self.dir), ["machine"])
 
     def test_text_leads_with_the_answer(self):
         lines = self.doctor().stdout.splitlines()
-        self.assertEqual(lines[0], "HMM is off, for 1 reason. Memory mode: managed, judging by the files.")
+        self.assertEqual(
+            lines[0], "HMM is off, for 1 reason. Memory mode: managed, judging by the files."
+        )
         self.assertIn("- CONFIG_DEVICE_PRIVATE is not set in /proc/config.gz", lines)
 
     def test_the_machine_s_text_stays_text(self):

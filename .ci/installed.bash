@@ -1,0 +1,44 @@
+# A step that installs umscope sources this in place of step.bash.
+# shellcheck source=.ci/step.bash
+source "$(dirname "${BASH_SOURCE[0]}")/step.bash"
+
+runs_and_finds_its_helpers() {
+    cd /
+    "$1/bin/umscope" doctor --json | grep '"not_asked": null'
+    "$1/bin/umscope" list | grep stream/managed/demand
+    # With no GPU the program runs untraced; a missing injection library would be refused.
+    "$1/bin/umscope" trace -o "$scratch/true.umtrace" -- true || (($? == 77))
+    test -f "$(find "$1" -name 'libumscope-inject.so')"
+}
+
+reports() {
+    "$1/bin/umscope" report --format html results/reference/quick.json | grep -c '</html>'
+}
+
+has_manual_and_completions() {
+    local page
+    for page in umscope umscope-doctor umscope-run libumscope; do
+        man -M "$1/share/man" $page | grep -c NAME
+    done
+    test -s "$1/share/bash-completion/completions/umscope"
+    test -s "$1"/share/zsh/*/_umscope
+}
+
+# A second argument is a root that the prefix has been unpacked under.
+builds_the_library_examples() {
+    local example flags
+    PKG_CONFIG_PATH=$(dirname "$(find "$1" -name umscope.pc)")
+    export PKG_CONFIG_PATH PKG_CONFIG_SYSROOT_DIR=${2:-}
+    eval "flags=($(pkg-config --cflags --libs umscope))"
+    for example in examples/library/*.c; do
+        cc -std=c11 -Wall -Werror "$example" -o "$scratch/example" "${flags[@]}"
+    done
+}
+
+# check_installation NAME PREFIX [ROOT]: what a user expects to find there.
+check_installation() {
+    check "$1: runs" runs_and_finds_its_helpers "$2"
+    check "$1: reports" reports "$2"
+    check "$1: manual and completions" has_manual_and_completions "$2"
+    check "$1: library examples" builds_the_library_examples "$2" "${3:-}"
+}
