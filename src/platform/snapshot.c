@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <ftw.h>
 #include <libgen.h>
@@ -51,33 +52,36 @@ bool snapshot_load(struct evidence *evidence, const char *directory, struct erro
                      &KERNEL_RELEASE_PATH[1], &DRIVER_VERSION_PATH[1]);
 }
 
+/* NULL at the end. */
+static const char *next_name(DIR *directory)
+{
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            return entry->d_name;
+    return NULL;
+}
+
 static bool is_new_or_empty(const char *directory)
 {
     DIR *opened = opendir(directory);
     if (!opened)
         return errno == ENOENT;
-    const struct dirent *entry;
-    do
-        entry = readdir(opened);
-    while (entry && (text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..")));
-    bool empty = !entry;
+    bool empty = !next_name(opened);
     closedir(opened);
     errno = ENOTEMPTY;
     return empty;
 }
 
-static char *final_path(const char *directory)
-{
-    char *path = realpath(directory, NULL);
-    return path ? path : must_strdup(directory);
-}
-
-/* A private directory beside the final one, or NULL. */
+/*
+ * A private directory to write in first, or NULL. It is inside `directory` if that exists, since
+ * that may be a mount point or the current directory, which a rename cannot or must not replace.
+ */
 static char *make_staging(const char *directory, struct error *error)
 {
-    char *parent = final_path(directory);
-    char *staging = must_format("%s/.umscope-XXXXXX", dirname(parent));
-    free(parent);
+    char *copy = must_strdup(directory);
+    char *staging =
+        must_format("%s/.umscope-XXXXXX", access(directory, F_OK) == 0 ? directory : dirname(copy));
+    free(copy);
     if (is_new_or_empty(directory) && mkdtemp(staging))
         return staging;
     error_format_errno(error, "cannot save a snapshot in %s", directory);
@@ -137,15 +141,29 @@ static bool write_all(const struct evidence *evidence, const char *staging, stru
     return saved;
 }
 
+static bool move_entries(const char *staging, const char *directory)
+{
+    DIR *opened = opendir(staging);
+    if (!opened)
+        return false;
+    bool moved = true;
+    for (const char *name; moved && (name = next_name(opened)); rewinddir(opened)) {
+        char *path = must_format("%s/%s", directory, name);
+        moved = renameat(dirfd(opened), name, AT_FDCWD, path) == 0;
+        free(path);
+    }
+    closedir(opened);
+    return moved && rmdir(staging) == 0;
+}
+
 static bool move_into_place(const char *staging, const char *directory, struct error *error)
 {
     mode_t mask = umask(0);
     umask(mask);
     (void)chmod(staging, 0777 & ~mask);
-    char *path = final_path(directory);
-    bool moved = rename(staging, path) == 0 || error_set(error, "%s", strerror(errno));
-    free(path);
-    return moved;
+    bool moved = access(directory, F_OK) == 0 ? move_entries(staging, directory)
+                                              : rename(staging, directory) == 0;
+    return moved || error_set(error, "%s", strerror(errno));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)

@@ -9,7 +9,7 @@ bool snapshot_load(struct evidence *evidence, const char *directory, struct erro
 
 /* Whether snapshot_save may use `directory`: it must be new or empty. Leaves nothing. */
 bool snapshot_check(const char *directory, struct error *error);
-/* The directory appears whole or not at all. */
+/* Nothing appears until all is written. */
 bool snapshot_save(const struct evidence *evidence, const char *directory, struct error *error);
 
 #endif

@@ -143,7 +143,13 @@ class Output(MachineTest):
 
     def test_saving_never_mixes_with_or_replaces_other_files(self):
         (self.dir / "empty").mkdir()
-        self.doctor("--save", "empty/")
+        same_directory = (self.dir / "empty").stat().st_ino
+        verdict = self.verdict("--save", "empty/")
+        self.assertEqual((self.dir / "empty").stat().st_ino, same_directory)
+        self.assertEqual(
+            sorted(os.listdir(self.dir / "empty")), ["proc", "sys", "umscope-snapshot.json"]
+        )
+        self.assertEqual(self.json("doctor", "--json", "--sysroot", "empty"), verdict)
         self.assert_refused(
             "Directory not empty", "doctor", "--sysroot", self.root, "--save", "empty"
         )
