@@ -1,0 +1,132 @@
+#include "worker/measure.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "worker/summary.h"
+
+/* A pass that lost events is repeated; the result says how many were needed. */
+#define MOST_COUNTED_PASSES 3
+
+struct measuring {
+    struct machine *machine;
+    const struct measure_request *request;
+    struct fixtures fixtures;
+};
+
+static struct pass *prepare_pass(struct measuring *measuring)
+{
+    struct pass *pass = pass_new();
+    pass->variant = measuring->request->which.variant;
+    pass->parameters = measuring->request->parameters;
+    pass->fixtures = &measuring->fixtures;
+    pass->collector = measuring->machine->counters;
+    pass->has_counters = pass->collector;
+    return pass;
+}
+
+static void run_pass(const struct measuring *measuring, struct pass *pass)
+{
+    const struct machine *machine = measuring->machine;
+    const struct measure_request *request = measuring->request;
+    const struct probe_case *which = &request->which;
+    struct trial trial = {
+        .allocator = which->allocator,
+        .mobility = allocator_mobility(which->allocator, &machine->facts),
+        .option = which->variant->option,
+        .bytes = request->bytes,
+        .words = request->bytes / sizeof(uint64_t),
+        .page_size = (size_t)sysconf(_SC_PAGESIZE),
+        .seed = (uint64_t)clock_now(),
+        .gpu = {PLACE_GPU, machine->device},
+        .device_count = machine->device_count,
+        .near_node = machine->binding.node,
+        .facts = &machine->facts,
+    };
+    pass_run(pass, which->variant->run ? which->variant->run : which->probe->run, trial);
+    request->after_each_pass();
+}
+
+/* NULL if no source gives events. */
+static struct pass *run_counted_pass(struct measuring *measuring)
+{
+    struct machine *machine = measuring->machine;
+    struct pass *pass = prepare_pass(measuring);
+    struct collector_options options = {
+        .source = machine->source,
+        .level = LEVEL_FULL,
+        .cupti_too = allocator_is_unified(measuring->request->which.allocator),
+        .sink = pass_sink(pass),
+    };
+    struct collector_status status;
+    pass->collector = collector_open(&options, &status);
+    if (*status.driver_refusal.message)
+        machine->driver_refusal = status.driver_refusal;
+    if (*status.cupti_refusal.message)
+        machine->cupti_refusal = status.cupti_refusal;
+    pass->has_counters = status.counters;
+    pass->has_events = status.queue || status.cupti;
+    if (pass->has_events)
+        run_pass(measuring, pass);
+    collector_close(pass->collector);
+    pass->collector = NULL;
+    if (pass->has_events)
+        return pass;
+    pass_free(pass);
+    return NULL;
+}
+
+static void count_events(struct measuring *measuring, struct passes *passes, json_t *measured_case)
+{
+    int attempts = 0;
+    do {
+        pass_free(passes->counted);
+        passes->counted = run_counted_pass(measuring);
+    } while (passes->counted && ++attempts < MOST_COUNTED_PASSES &&
+             pass_lost_events(passes->counted));
+    put(measured_case, "counted_passes", json_integer(attempts));
+    if (passes->counted && measuring->request->page_map && passes->counted->buffers.count > 0)
+        put(measured_case, "page_map", map_pages(passes->counted, (size_t)sysconf(_SC_PAGESIZE)));
+}
+
+static bool time_passes(struct measuring *measuring, struct passes *passes,
+                        struct error *skip_reason)
+{
+    for (int64_t turn = -measuring->request->warmups; turn < measuring->request->repetitions;
+         turn++) {
+        struct pass *pass = prepare_pass(measuring);
+        run_pass(measuring, pass);
+        *skip_reason = pass->skip_reason;
+        if (turn >= 0)
+            *LIST_APPEND(passes->timed) = pass;
+        else
+            pass_free(pass);
+        if (*skip_reason->message)
+            return false;
+    }
+    return true;
+}
+
+json_t *measure_case(struct machine *machine, const struct measure_request *request)
+{
+    struct measuring measuring = {.machine = machine, .request = request};
+    struct passes passes = {0};
+    struct error skip_reason;
+    json_t *measured_case = json_object();
+    if (machine_can_run(machine, &request->which, &skip_reason) &&
+        time_passes(&measuring, &passes, &skip_reason)) {
+        if (request->counted_pass)
+            count_events(&measuring, &passes, measured_case);
+        summarise_passes(measured_case, &passes);
+    } else {
+        put(measured_case, "status", json_string("skipped"));
+        put(measured_case, "reason", json_text(skip_reason.message));
+    }
+    for (size_t i = 0; i < passes.timed.count; i++)
+        pass_free(passes.timed.items[i]);
+    free(passes.timed.items);
+    pass_free(passes.counted);
+    fixtures_release(&measuring.fixtures);
+    return measured_case;
+}
