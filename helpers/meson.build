@@ -2,17 +2,25 @@
 # anywhere; it finds these with helper_path().
 helpers = []
 
-foreach name : ['worker', 'inspect']
-  if have_cuda and is_variable(name + '_sources') and is_variable('gpu_dep')
-    helpers += executable(
-      'umscope-' + name,
-      get_variable(name + '_sources'),
-      dependencies: [get_variable(name + '_deps'), gpu_dep, collect_dep],
+if have_cuda
+  helpers += [
+    executable(
+      'umscope-worker',
+      probe_kernels,
+      objects: worker_objects,
+      dependencies: [worker_deps, gpu_dep],
       install: true,
       install_dir: helper_install_dir,
-    )
-  endif
-endforeach
+    ),
+    executable(
+      'umscope-inspect',
+      inspect_sources,
+      dependencies: [inspect_deps, gpu_dep],
+      install: true,
+      install_dir: helper_install_dir,
+    ),
+  ]
+endif
 
 if have_cuda and is_variable('inject_sources')
   helpers += shared_module(

@@ -1,0 +1,130 @@
+/* Explicit copies: the baseline that every use of unified memory competes with. */
+#include "base/clock.h"
+#include "pattern.h"
+
+enum manner {
+    TO_CPU = 1 << 0,
+    ASYNC = 1 << 1,
+    BY_KERNEL = 1 << 2,
+    IN_PIECES = 1 << 3,
+};
+
+static void issue(struct trial *trial, uint64_t *to, const uint64_t *from, size_t piece)
+{
+    if (trial->option & BY_KERNEL)
+        gpu_copy_words(to, from, trial->words, trial->stream);
+    else if (!(trial->option & ASYNC))
+        gpu_copy(to, from, trial->bytes);
+    else
+        for (size_t offset = 0; offset < trial->bytes; offset += piece)
+            gpu_copy_async((char *)to + offset, (const char *)from + offset,
+                           SMALLER(piece, trial->bytes - offset), trial->stream);
+}
+
+static void verify_on_gpu(struct trial *trial, const uint64_t *words)
+{
+    uint64_t *total = new_total(trial);
+    gpu_sum_words(words, trial->words, total, trial->stream);
+    verify_total(total, pattern_sum(trial->words, trial->seed));
+}
+
+static void copy(struct trial *trial)
+{
+    bool to_cpu = trial->option & TO_CPU, from_cpu = !to_cpu && trial->allocator != DEVICE;
+    size_t piece =
+        trial->option & IN_PIECES ? (size_t)trial_parameter(trial, "piece") : trial->bytes;
+    uint64_t *other = trial_buffer(trial, trial->allocator, trial->bytes);
+    uint64_t *on_gpu = trial_buffer(trial, DEVICE, trial->bytes);
+    uint64_t *from = to_cpu ? on_gpu : other, *to = to_cpu ? other : on_gpu;
+    if (from_cpu)
+        pattern_write(from, trial->words, trial->seed);
+    else
+        pattern_write_on_gpu(trial, from);
+
+    phase_begin(trial, "copy", trial->bytes);
+    int64_t start = clock_now();
+    issue(trial, to, from, piece);
+    int64_t issued = clock_now();
+    phase_end(trial);
+    expect_moved(trial, 0, 0);
+    if (trial->option == ASYNC || trial->option == (ASYNC | TO_CPU))
+        metric(trial, "the call returns after", "ns", (double)(issued - start));
+
+    if (to_cpu)
+        pattern_verify(to, trial->words, trial->seed);
+    else
+        verify_on_gpu(trial, to);
+}
+
+struct link_test {
+    uint64_t *host_source, *device_target, *device_source, *host_target;
+};
+
+/* Each phase has data of its own, so that it cannot pass on what the last one left. */
+static double cross_link(struct trial *trial, const struct link_test *test, const char *name,
+                         bool in, bool out)
+{
+    trial->seed++;
+    pattern_write(test->host_source, trial->words, trial->seed);
+    pattern_write_on_gpu(trial, test->device_source);
+    struct gpu_stream *outbound = trial_stream(trial, 1);
+    phase_begin(trial, name, (in && out ? 2 : 1) * trial->bytes);
+    if (in)
+        gpu_copy_async(test->device_target, test->host_source, trial->bytes, trial->stream);
+    if (out)
+        gpu_copy_async(test->host_target, test->device_source, trial->bytes, outbound);
+    double time = phase_end(trial);
+    expect_moved(trial, 0, 0);
+    if (in)
+        verify_on_gpu(trial, test->device_target);
+    if (out)
+        pattern_verify(test->host_target, trial->words, trial->seed);
+    return time;
+}
+
+static void copy_both_ways(struct trial *trial)
+{
+    struct link_test test;
+    test.host_source = trial_buffer(trial, PINNED, trial->bytes);
+    test.host_target = trial_buffer(trial, PINNED, trial->bytes);
+    test.device_source = trial_buffer(trial, DEVICE, trial->bytes);
+    test.device_target = trial_buffer(trial, DEVICE, trial->bytes);
+    double in = cross_link(trial, &test, "to-gpu", true, false);
+    double out = cross_link(trial, &test, "to-cpu", false, true);
+    double both = cross_link(trial, &test, "both", true, true);
+    metric(trial, "speed-up over one after the other", "ratio", (in + out) / both);
+    metric_predicted(trial, "full duplex; half duplex would give 1", (in + out) / LARGER(in, out),
+                     0.15);
+}
+
+#define ON_HOST (ON(PINNED) | ON(PAGEABLE))
+
+const struct probe copy_probe = {
+    .name = "copy",
+    .question = "How fast is an explicit copy, by size, direction and kind of host memory?",
+    .run = copy,
+    .headline = "copy",
+    .sizes = "4K..1G:x4",
+    .buffers = 2,
+    .repetitions = 3,
+    .variants =
+        (const struct variant[]){
+            {"to-gpu", "cudaMemcpy", ON_HOST, .baseline = "pageable/to-gpu"},
+            {"to-cpu", "cudaMemcpy", ON_HOST, .option = TO_CPU, .baseline = "pageable/to-cpu"},
+            {"to-gpu-async", "cudaMemcpyAsync", ON_HOST, .option = ASYNC,
+             .baseline = "pageable/to-gpu"},
+            {"to-cpu-async", "cudaMemcpyAsync", ON_HOST, .option = ASYNC | TO_CPU,
+             .baseline = "pageable/to-cpu"},
+            {"to-gpu-kernel", "A kernel reads host memory", ON(PINNED), .option = BY_KERNEL,
+             .baseline = "pinned/to-gpu", .sizes = "256M"},
+            {"to-cpu-kernel", "A kernel writes host memory", ON(PINNED),
+             .option = BY_KERNEL | TO_CPU, .baseline = "pinned/to-cpu", .sizes = "256M"},
+            {"pieces", "Many small copies to the GPU in place of one", ON(PINNED),
+             .option = ASYNC | IN_PIECES, .baseline = "pinned/to-gpu-async", .sizes = "16M",
+             .parameters = {{"piece", "4K..16M:x8", 256, GIB, true}}},
+            {"both-ways", "To the GPU and to the CPU at once, on two streams", ON(PINNED),
+             .run = copy_both_ways, .headline = "both", .sizes = "256M"},
+            {"on-gpu", "From device memory to device memory", ON(DEVICE), .sizes = "256M"},
+            {0},
+        },
+};
