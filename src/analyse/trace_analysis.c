@@ -152,6 +152,6 @@ char *analysis_allocation_name(const struct trace_analysis *analysis, uint32_t i
     enum trace_allocator kind = analysis->allocations.items[id].kind;
     const char *site = analysis_allocation_site(analysis, id);
     if (kind == ALLOCATOR_DRIVER)
-        return must_format("#%" PRIu32 " __managed__ variables", id);
+        return must_format("#%" PRIu32 " __managed__ variables or pool", id);
     return must_format("#%" PRIu32 " %s", id, site ? site : trace_allocator_names[kind]);
 }

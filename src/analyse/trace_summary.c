@@ -28,7 +28,7 @@ static void settle_level(struct trace_analysis *analysis)
 
 static void start_page_map(struct trace_analysis *analysis)
 {
-    struct page_map *map = page_map_new(LEVEL_FULL, analysis->processes.items[0].page_size,
+    struct page_map *map = page_map_new(analysis->level, analysis->processes.items[0].page_size,
                                         PAGE_MAP_CELLS_FOR_A_TRACE);
     for (uint32_t id = 1; id < analysis->allocations.count; id++) {
         struct traced_allocation *allocation = &analysis->allocations.items[id];
@@ -62,9 +62,7 @@ static json_t *finish_page_map(const struct trace_analysis *analysis)
             page_map_add_span(analysis->page_map, TRACK_CALL, trace_call_names[step->call.kind],
                               step->call.begin, step->call.end);
     }
-    json_t *map = page_map_finish(analysis->page_map, analysis->totals.completeness);
-    put(map, "bytes_estimated", json_boolean(analysis->estimated));
-    return map;
+    return page_map_finish(analysis->page_map, analysis->totals.completeness);
 }
 
 static bool is_cut_short(const struct trace_analysis *analysis)
