@@ -14,6 +14,7 @@ static void fault_latency(struct trial *trial)
         prefetch_all(trial, words, trial->gpu);
         walk_on_cpu_phase(trial, "faults", words, walk);
     }
+    phase_rounds(trial, walk.steps);
     if (trial->mobility != MIGRATES)
         return;
     expect(trial, on_gpu ? COUNT_H2D_BYTES : COUNT_D2H_BYTES, AT_LEAST,

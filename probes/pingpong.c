@@ -61,9 +61,13 @@ static void expect_traffic(struct trial *trial, size_t rounds)
     for (enum count_id id = COUNT_H2D_BYTES; id <= COUNT_D2H_BYTES; id++) {
         if (trial->option == PREFETCH) {
             expect(trial, id, EXACTLY, rounds * trial->bytes);
-        } else { /* once at least; mitigation may end it after that */
+        } else {
+            /*
+             * Mitigation may end the traffic after one trip. It may also exceed one trip a round:
+             * a fault that outlives its kernel can pull a page back just after the CPU took it.
+             */
             expect(trial, id, AT_LEAST, trial->bytes);
-            expect(trial, id, AT_MOST, rounds * ROUND_UP(trial->bytes, UVM_BLOCK));
+            expect(trial, id, AT_MOST, 2 * rounds * ROUND_UP(trial->bytes, UVM_BLOCK));
         }
     }
     expect_gpu_faults(trial, trial->option != PREFETCH);

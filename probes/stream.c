@@ -13,9 +13,6 @@ enum way {
     ACCESSED_BY,
 };
 
-#define PREFETCHING_STREAMS 4
-#define PREFETCH_CHUNK (16 * MIB)
-
 static uint64_t *first_touch(struct trial *trial)
 {
     uint64_t *words = trial_buffer(trial, trial->allocator, trial->bytes);
@@ -44,10 +41,12 @@ static void advise(struct trial *trial, const uint64_t *words)
 /* While one chunk is copied, the driver unmaps the next from the CPU. */
 static void prefetch_in_chunks(struct trial *trial, const uint64_t *words)
 {
-    for (size_t chunk = 0, offset = 0; offset < trial->bytes; chunk++, offset += PREFETCH_CHUNK)
-        gpu_prefetch((const char *)words + offset, SMALLER(PREFETCH_CHUNK, trial->bytes - offset),
-                     trial->gpu, trial_stream(trial, chunk % PREFETCHING_STREAMS));
-    for (size_t other = 1; other < PREFETCHING_STREAMS; other++) {
+    size_t size = ROUND_UP((size_t)trial_parameter(trial, "chunk"), UVM_BLOCK);
+    size_t streams = (size_t)trial_parameter(trial, "streams");
+    for (size_t chunk = 0, offset = 0; offset < trial->bytes; chunk++, offset += size)
+        gpu_prefetch((const char *)words + offset, SMALLER(size, trial->bytes - offset), trial->gpu,
+                     trial_stream(trial, chunk % streams));
+    for (size_t other = 1; other < streams; other++) {
         gpu_event_record(trial_event(trial, other), trial_stream(trial, other));
         gpu_stream_follow(trial->stream, trial_event(trial, other));
     }
@@ -166,8 +165,10 @@ const struct probe stream_probe = {
              NEEDS_PAGING, ACCESSED_BY, .suites = "quick advise"},
             {"scout", "On demand, after one block has touched every 64 KiB", ON_UNIFIED,
              NEEDS_PAGING, SCOUT, .suites = "demand"},
-            {"prefetch-streams", "Prefetch in 16 MiB chunks over four streams", ON_UNIFIED,
-             NEEDS_PAGING, PREFETCH_STREAMS, .suites = "prefetch"},
+            {"prefetch-streams", "Prefetch in chunks, over several streams", ON_UNIFIED,
+             NEEDS_PAGING, PREFETCH_STREAMS, .suites = "prefetch",
+             .parameters = {{"chunk", "32M", UVM_BLOCK, GIB, true},
+                            {"streams", "2", 1, 1024, false}}},
             {"copy", "cudaMemcpy to device memory, and back", ON(PINNED) | ON(PAGEABLE),
              .suites = "quick", .run = stream_copied},
             {"zero-copy", in_place, ON(PINNED), .option = DEMAND, .suites = "quick"},

@@ -19,7 +19,6 @@ void walk_on_gpu_phase(struct trial *trial, const char *name, uint64_t *words, s
     phase_begin(trial, name, 0);
     launch("walk_timed", ONE_THREAD, trial->stream, &arguments);
     phase_end(trial);
-    phase_rounds(trial, walk.steps);
     verify_total(arguments.total, walk_sum(walk, trial->seed));
     gpu_copy(times, arguments.times, size);
     for (size_t step = 0; step < walk.steps; step++)
@@ -37,6 +36,5 @@ void walk_on_cpu_phase(struct trial *trial, const char *name, const uint64_t *wo
         phase_latency(trial, clock_now() - start);
     }
     phase_end(trial);
-    phase_rounds(trial, walk.steps);
     verify("the CPU's sum", sum, walk_sum(walk, trial->seed));
 }
