@@ -111,6 +111,22 @@ double case_noise(const json_t *a, const json_t *b)
     return 1 + fmax(2 * spread, LEAST_NOISE);
 }
 
+const json_t *result_link_case(const json_t *result)
+{
+    const json_t *fastest = NULL;
+    double limit = 0;
+    JSON_FOR_EACH (measured, get(result, "cases")) {
+        const char *name = case_name(measured);
+        double speed = phase_gigabytes_per_second(case_shown_phase(measured));
+        if ((text_starts_with(name, "copy/pinned/to-") || text_equal(name, "stream/pinned/copy")) &&
+            case_has_status(measured, "passed") && speed > limit) {
+            limit = speed;
+            fastest = measured;
+        }
+    }
+    return fastest;
+}
+
 int64_t phase_rounds(const json_t *phase)
 {
     int64_t rounds = get_count(phase, "rounds");

@@ -28,6 +28,9 @@ double case_speedup(const json_t *measured_case, const json_t *baseline);
 /* The ratio by which two cases' times must differ before one is called faster. */
 double case_noise(const json_t *a, const json_t *b);
 
+/* The fastest one-way copy of pinned memory: as much as the link was seen to carry. Or NULL. */
+const json_t *result_link_case(const json_t *result);
+
 /* At least 1. */
 int64_t phase_rounds(const json_t *phase);
 double phase_round_time(const json_t *phase);

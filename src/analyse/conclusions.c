@@ -20,6 +20,12 @@ static const json_t *case_at(const json_t *result, const json_t *position)
     return json_array_get(get(result, "cases"), (size_t)json_integer_value(position));
 }
 
+/* Doing less is no way of being faster. */
+static bool same_payload(const json_t *a, const json_t *b)
+{
+    return get_count(case_shown_phase(a), "bytes") == get_count(case_shown_phase(b), "bytes");
+}
+
 /* A variant on the baseline's own allocator comes first: it is the smallest change to make. */
 static struct contest best_against_baseline(const json_t *result, const json_t *positions)
 {
@@ -28,7 +34,7 @@ static struct contest best_against_baseline(const json_t *result, const json_t *
         const json_t *measured = case_at(result, position),
                      *baseline = case_baseline(result, measured);
         struct contest contest = {measured, baseline, case_speedup(measured, baseline)};
-        if (baseline == measured)
+        if (baseline == measured || !same_payload(measured, baseline))
             continue;
         if (contest.speedup > any.speedup)
             any = contest;
@@ -55,7 +61,23 @@ static char *faults_clause(const json_t *winner, const json_t *baseline)
     return must_strdup("");
 }
 
-static json_t *headline_sentence(struct contest contest)
+/* Prefetching is what most people would try first: "; managed/prefetch is 7.84x as fast", or "". */
+static char *prefetch_clause(const json_t *result, const json_t *positions, struct contest contest)
+{
+    JSON_FOR_EACH (position, positions) {
+        const json_t *measured = case_at(result, position);
+        const char *name = name_within_probe(case_name(measured));
+        if (measured != contest.winner && text_equal(name_within_probe(name), "prefetch") &&
+            names_share(case_name(measured), case_name(contest.baseline), 2) &&
+            case_baseline(result, measured) == contest.baseline)
+            return must_format("; %s is %s as fast (%s)", name,
+                               format_ratio(case_speedup(measured, contest.baseline)).text,
+                               format_time(case_time(measured)).text);
+    }
+    return must_strdup("");
+}
+
+static json_t *headline_sentence(struct contest contest, const char *aside)
 {
     const json_t *phase = case_shown_phase(contest.winner);
     char *label = case_label(contest.winner), *other = case_short_label(contest.baseline, NULL);
@@ -68,9 +90,9 @@ static json_t *headline_sentence(struct contest contest)
     const char *each = phase_rounds(phase) > 1 ? " a round" : "";
     json_t *sentence =
         contest.speedup > case_noise(contest.winner, contest.baseline)
-            ? json_textf("%s is %s as fast as %s%s: %s%s against %s%s.", label,
+            ? json_textf("%s is %s as fast as %s%s: %s%s against %s%s%s.", label,
                          format_ratio(contest.speedup).text, other, within, own.text, each,
-                         theirs.text, faults)
+                         theirs.text, faults, aside)
             : json_textf("Nothing is clearly faster than %s (%s%s)%s; the closest is %s, at %s.",
                          other, theirs.text, each, within, label, own.text);
     free(within);
@@ -80,12 +102,20 @@ static json_t *headline_sentence(struct contest contest)
     return sentence;
 }
 
-static bool same_phases(const json_t *a, const json_t *b)
+static const json_t *counterpart(const json_t *measured, const json_t *phase)
 {
-    JSON_FOR_EACH (phase, get(a, "phases"))
-        if (phase_rounds(phase) != phase_rounds(json_array_get(get(b, "phases"), phase_index)))
+    return find_named(get(measured, "phases"), get_text(phase, "name", NULL));
+}
+
+/* Whether the case does all that the baseline does, so that their totals can be compared. */
+static bool covers(const json_t *measured, const json_t *baseline)
+{
+    JSON_FOR_EACH (phase, get(baseline, "phases")) {
+        const json_t *own = counterpart(measured, phase);
+        if (!own || phase_rounds(own) != phase_rounds(phase))
             return false;
-    return json_array_size(get(a, "phases")) == json_array_size(get(b, "phases"));
+    }
+    return true;
 }
 
 /* ", because cpu-touch takes 2.30 s against 186 ms", or "". Free it. */
@@ -94,7 +124,7 @@ static char *hidden_cost_clause(struct contest contest)
     const json_t *costly = NULL;
     double most = 0, theirs = 0;
     JSON_FOR_EACH (phase, get(contest.winner, "phases")) {
-        double other = phase_time(json_array_get(get(contest.baseline, "phases"), phase_index));
+        double other = fmax(phase_time(counterpart(contest.baseline, phase)), 0);
         if (phase_time(phase) - other > most) {
             most = phase_time(phase) - other;
             theirs = other;
@@ -113,7 +143,7 @@ static char *overall_clause(const json_t *result, const json_t *positions, struc
     JSON_FOR_EACH (position, positions) {
         const json_t *measured = case_at(result, position);
         if (case_baseline(result, measured) == contest.baseline &&
-            same_phases(measured, contest.baseline) &&
+            covers(measured, contest.baseline) &&
             case_total_time(measured) < case_total_time(fastest))
             fastest = measured;
     }
@@ -138,13 +168,19 @@ static json_t *all_phases_sentence(const json_t *result, const json_t *positions
                              : must_strdup("no faster");
     char *cost = slower ? hidden_cost_clause(contest) : must_strdup("");
     char *overall = overall_clause(result, positions, contest);
-    json_t *sentence = json_textf("Over all %zu phases it is %s (%s against %s)%s%s.",
-                                  json_array_size(get(contest.winner, "phases")), verdict,
+    json_t *sentence = json_textf("Over all phases, %s is %s (%s against %s)%s%s.",
+                                  name_within_probe(case_name(contest.winner)), verdict,
                                   format_time(own).text, format_time(theirs).text, cost, overall);
     free(overall);
     free(cost);
     free(verdict);
     return sentence;
+}
+
+const json_t *winner_of_group(const json_t *result, const json_t *positions)
+{
+    struct contest contest = best_against_baseline(result, positions);
+    return contest.speedup > case_noise(contest.winner, contest.baseline) ? contest.winner : NULL;
 }
 
 json_t *conclusions_of_group(const json_t *result, const json_t *positions)
@@ -153,9 +189,11 @@ json_t *conclusions_of_group(const json_t *result, const json_t *positions)
     struct contest contest = best_against_baseline(result, positions);
     if (!contest.winner)
         return sentences;
-    append(sentences, headline_sentence(contest));
+    char *prefetch = prefetch_clause(result, positions, contest);
+    append(sentences, headline_sentence(contest, prefetch));
+    free(prefetch);
     if (json_array_size(get(contest.winner, "phases")) > 1 &&
-        same_phases(contest.winner, contest.baseline))
+        covers(contest.winner, contest.baseline))
         append(sentences, all_phases_sentence(result, positions, contest));
     return sentences;
 }

@@ -79,8 +79,10 @@ static json_t *groups_of(const json_t *result, const json_t *figures)
         free(probe);
     }
     json_decref(index);
-    JSON_FOR_EACH (group, groups)
+    JSON_FOR_EACH (group, groups) {
+        put(group, "winner", position_of(result, winner_of_group(result, get(group, "cases"))));
         put(group, "conclusions", conclusions_of_group(result, get(group, "cases")));
+    }
     return groups;
 }
 
@@ -98,23 +100,14 @@ static json_t *skips_of(const json_t *result)
     return skips;
 }
 
-/* The fastest one-way copy of pinned memory is as much as the link has been seen to carry. */
 static json_t *link_limit_of(const json_t *result)
 {
-    double limit = 0;
-    size_t fastest = 0;
-    JSON_FOR_EACH (measured, get(result, "cases")) {
-        const char *name = case_name(measured);
-        double speed = phase_gigabytes_per_second(case_shown_phase(measured));
-        if ((text_starts_with(name, "copy/pinned/to-") || text_equal(name, "stream/pinned/copy")) &&
-            case_has_status(measured, "passed") && speed > limit) {
-            limit = speed;
-            fastest = measured_index;
-        }
-    }
-    return limit > 0 ? json_pack("{s:o, s:I}", "gigabytes_per_second", json_measure(limit), "case",
-                                 (json_int_t)fastest)
-                     : json_null();
+    const json_t *fastest = result_link_case(result);
+    if (!fastest)
+        return json_null();
+    return json_pack("{s:o, s:o}", "gigabytes_per_second",
+                     json_measure(phase_gigabytes_per_second(case_shown_phase(fastest))), "case",
+                     position_of(result, fastest));
 }
 
 static json_t *tally_of(const json_t *result)

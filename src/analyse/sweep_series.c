@@ -140,8 +140,8 @@ static void add_fit(json_t *json, const struct series *series)
                   "gigabytes_per_second", json_measure(1 / line.slope), "worst_error",
                   json_measure(worst), "agrees", agrees));
     char *verdict = agrees ? must_format(", within %.0f%%", ceil(100 * fabs(worst)))
-                           : must_format("; the machine disagrees, by %+.0f%% at %s", 100 * worst,
-                                         where(series, worst_x).text);
+                           : must_format("; the machine disagrees: %s takes %s that",
+                                         where(series, worst_x).text, format_ratio(1 + worst).text);
     add_note(json,
              json_textf("%s: t = %s + size / %s GB/s%s.", label, format_time(line.intercept).text,
                         format_number(1 / line.slope).text, verdict));
@@ -159,9 +159,10 @@ json_t *series_analyse(const json_t *result, const struct series *series)
     for (size_t i = 0; i < series->count; i++)
         append(get(json, "points"), json_pack("{s:I, s:I}", "x", (json_int_t)series->points[i].x,
                                               "case", (json_int_t)series->points[i].index));
-    if (series->parameter)
+    if (series->parameter && series->count > 2)
         find_best(json, result, series);
-    else if (text_starts_with(case_name(first), "copy/") && series->count >= SWEEP_LEAST_POINTS)
+    else if (!series->parameter && text_starts_with(case_name(first), "copy/") &&
+             series->count >= SWEEP_LEAST_POINTS)
         add_fit(json, series);
     find_crossovers(json, result, series);
     return json;

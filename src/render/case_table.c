@@ -3,12 +3,11 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "render/result_view.h"
 
-/* Past this label width, columns that hold only zeros are left out to stay within 100 columns. */
-#define ROOMY_LABEL 21
-
 enum column {
+    COLUMN_PHASE,
     COLUMN_ROUNDS,
     COLUMN_TIME,
     COLUMN_SPREAD,
@@ -25,11 +24,22 @@ enum column {
 };
 
 static const char *const headings[COLUMN_END] = {
-    ">rounds",      ">time",        ">+/-",         ">GB/s",
-    ">speedup",     ">all\nphases", ">GPU\nfaults", ">GPU fault\ngroups",
-    ">CPU\nfaults", ">to GPU",      ">to CPU",      ">GPU\nto GPU",
+    [COLUMN_PHASE] = "phase",
+    [COLUMN_ROUNDS] = ">rounds",
+    [COLUMN_TIME] = ">time",
+    [COLUMN_SPREAD] = ">+/-",
+    [COLUMN_SPEED] = ">GB/s",
+    [COLUMN_SPEEDUP] = ">speedup",
+    [COLUMN_TOTAL] = ">all\nphases",
+    [COLUMN_GPU_FAULTS] = ">GPU\nfaults",
+    [COLUMN_GPU_FAULT_GROUPS] = ">GPU fault\ngroups",
+    [COLUMN_CPU_FAULTS] = ">CPU\nfaults",
+    [COLUMN_TO_GPU] = ">to GPU",
+    [COLUMN_TO_CPU] = ">to CPU",
+    [COLUMN_BETWEEN_GPUS] = ">GPU\nto GPU",
 };
 
+/* From COLUMN_GPU_FAULTS on. */
 static const enum count_id counts_shown[] = {COUNT_GPU_FAULTS, COUNT_GPU_FAULT_GROUPS,
                                              COUNT_CPU_FAULTS, COUNT_H2D_BYTES,
                                              COUNT_D2H_BYTES,  COUNT_D2D_BYTES};
@@ -93,21 +103,39 @@ static bool has_figure(const row_list *rows, enum column column, bool zero_count
     return false;
 }
 
-static void choose_columns(const row_list *rows, bool shown[COLUMN_END])
+static size_t width_of(const row_list *rows, const bool shown[COLUMN_END])
 {
-    bool roomy = true;
+    size_t total = 0;
     for (size_t i = 0; i < rows->count; i++)
-        roomy = roomy && strlen(rows->items[i].label) <= ROOMY_LABEL;
+        total = LARGER(total, strlen(rows->items[i].label));
+    for (enum column column = 0; column < COLUMN_END; column++) {
+        size_t width = table_heading_width(headings[column]);
+        for (size_t i = 0; i < rows->count; i++)
+            width = LARGER(width, strlen(rows->items[i].cells[column].text));
+        total += shown[column] ? width + 2 : 0;
+    }
+    return total;
+}
+
+/* To make room, columns of zeros go first, and then figures that follow from the others. */
+static void choose_columns(const row_list *rows, size_t room, bool shown[COLUMN_END])
+{
+    static const enum column spare[] = {COLUMN_ROUNDS, COLUMN_TOTAL, COLUMN_SPEED, COLUMN_SPREAD};
     for (enum column column = 0; column < COLUMN_END; column++)
-        shown[column] = has_figure(rows, column, roomy && column != COLUMN_BETWEEN_GPUS);
-    shown[COLUMN_GPU_FAULT_GROUPS] &= !has_figure(rows, COLUMN_GPU_FAULTS, true);
+        shown[column] = has_figure(rows, column, column != COLUMN_BETWEEN_GPUS);
+    shown[COLUMN_GPU_FAULT_GROUPS] &= !shown[COLUMN_GPU_FAULTS];
+    if (width_of(rows, shown) > room)
+        for (enum column column = COLUMN_GPU_FAULTS; column < COLUMN_END; column++)
+            shown[column] &= has_figure(rows, column, false);
+    for (size_t i = 0; i < LENGTH_OF(spare) && width_of(rows, shown) > room; i++)
+        shown[spare[i]] = false;
 }
 
 /* Frees the rows. */
 static void print_rows(struct page *page, const char *first_heading, row_list *rows)
 {
     bool shown[COLUMN_END];
-    choose_columns(rows, shown);
+    choose_columns(rows, page_table_room(page), shown);
     const char *chosen[COLUMN_END + 2] = {first_heading}, **next = chosen + 1;
     for (enum column column = 0; column < COLUMN_END; column++)
         if (shown[column])
@@ -143,19 +171,32 @@ static struct row case_row(const struct result_view *view, int64_t position)
     return row;
 }
 
+const char *group_phase(const struct result_view *view, const json_t *group)
+{
+    const char *shared = NULL;
+    JSON_FOR_EACH (position, get(group, "cases")) {
+        const char *own = get_text(view_figures(view, json_integer_value(position)), "phase", NULL);
+        if (position_index > 0 && !text_equal(own, shared))
+            return NULL;
+        shared = own;
+    }
+    return shared;
+}
+
 void render_group_table(const struct result_view *view, const json_t *group)
 {
     row_list rows = {0};
-    size_t best = 0;
-    double most = 1;
+    bool phases_differ = !group_phase(view, group);
     JSON_FOR_EACH (position, get(group, "cases")) {
-        *LIST_APPEND(rows) = case_row(view, json_integer_value(position));
-        double speedup = get_number(view_figures(view, json_integer_value(position)), "speedup");
-        best = speedup > most ? position_index : best;
-        most = fmax(speedup, most);
+        int64_t at = json_integer_value(position);
+        struct row row = case_row(view, at);
+        if (at == get_count(group, "winner"))
+            row.tone = TONE_GOOD;
+        if (phases_differ)
+            snprintf(row.cells[COLUMN_PHASE].text, sizeof(struct figure), "%s",
+                     get_text(view_figures(view, at), "phase", ""));
+        *LIST_APPEND(rows) = row;
     }
-    if (most > 1)
-        rows.items[best].tone = TONE_GOOD;
     print_rows(view->page, "case", &rows);
 }
 

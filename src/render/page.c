@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "render/page_block.h"
 
-#define WIDEST_PROSE 100
+#define WIDEST_TEXT 100
 
 struct page page_on(FILE *stream, enum page_style style)
 {
@@ -29,6 +29,11 @@ struct page page_on(FILE *stream, enum page_style style)
         page.width =
             ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
     return page;
+}
+
+size_t page_table_room(const struct page *page)
+{
+    return page->width > 0 ? (size_t)SMALLER(page->width, WIDEST_TEXT) : WIDEST_TEXT;
 }
 
 void page_begin_block(struct page *page, enum block block)
@@ -71,7 +76,7 @@ char *page_escape(const struct page *page, const char *text)
 
 static void write_wrapped(const struct page *page, const char *text, int indent)
 {
-    size_t room = (size_t)LARGER(SMALLER(page->width, WIDEST_PROSE) - indent, 20);
+    size_t room = (size_t)LARGER(SMALLER(page->width, WIDEST_TEXT) - indent, 20);
     while (page->width > 0 && strlen(text) > room) {
         const char *space = memrchr(text, ' ', room + 1);
         if (!space && !(space = strchr(text, ' ')))

@@ -47,6 +47,10 @@ struct table;
 
 /* `headings` ends with NULL. One that starts with '>' is aligned to the right; '\n' breaks it. */
 struct table *table_new(struct page *page, const char *const *headings);
+/* The width of a heading's longest line. */
+size_t table_heading_width(const char *heading);
+/* How wide a table should be at most: 100 columns, or a narrower terminal's. */
+size_t page_table_room(const struct page *page);
 /* Cells fill rows from left to right. */
 void table_cell(struct table *table, const char *text);
 void table_cellf(struct table *table, enum tone tone, const char *format, ...) PRINTF_LIKE(3);

@@ -50,23 +50,16 @@ static bool is_first(json_t *seen, const char *text)
 
 static void render_group_heading(const struct result_view *view, const json_t *group)
 {
-    json_t *seen = json_object();
-    char *phases = NULL;
     bool rounds = false, several = false;
     JSON_FOR_EACH (position, get(group, "cases")) {
         const json_t *measured = view_case(view, json_integer_value(position));
-        const json_t *phase = case_shown_phase(measured);
-        rounds |= phase_rounds(phase) > 1;
+        rounds |= phase_rounds(case_shown_phase(measured)) > 1;
         several |= json_array_size(get(measured, "phases")) > 1;
-        if (json_object_size(seen) < 4 && is_first(seen, get_text(phase, "name", NULL)))
-            add_to_list(&phases, get_text(phase, "name", ""));
     }
-    several = several && phases;
+    const char *phase = several ? group_phase(view, group) : NULL;
     page_heading(view->page, "%s, %s%s%s%s", get_text(group, "probe", ""),
-                 format_bytes(get_count(group, "bytes")).text, several ? ", phase " : "",
-                 several ? phases : "", rounds ? ", for one round" : "");
-    free(phases);
-    json_decref(seen);
+                 format_bytes(get_count(group, "bytes")).text, phase ? ", phase " : "",
+                 phase ? phase : "", rounds ? ", for one round" : "");
 }
 
 static void render_notes(struct page *page, const json_t *sweep)
@@ -98,13 +91,17 @@ static void render_sweep(const struct result_view *view, json_t *questions, cons
 static void render_probe(const struct result_view *view, const char *probe)
 {
     json_t *questions = json_object();
+    bool is_first_size = true;
     JSON_FOR_EACH (group, get(view->analysis, "groups")) {
         if (!text_equal(get_text(group, "probe", NULL), probe))
             continue;
         render_group_heading(view, group);
         render_question(view->page, questions, group);
         render_group_table(view, group);
-        render_case_details(view, get(group, "cases"));
+        if (is_first_size || latencies_have_a_tail(view, get(group, "cases")))
+            render_latencies(view, get(group, "cases"));
+        render_metrics(view, get(group, "cases"));
+        is_first_size = false;
     }
     for (int is_long = 0; is_long <= 1; is_long++)
         JSON_FOR_EACH (sweep, get(view->analysis, "sweeps"))
@@ -136,7 +133,8 @@ static void render_every_phase(const struct result_view *view)
                      get_text(view_figures(view, (int64_t)measured_index), "label", ""),
                      case_has_status(measured, "failed") ? " (failed)" : "");
         render_phase_table(view, measured);
-        render_case_details(view, position);
+        render_latencies(view, position);
+        render_metrics(view, position);
         json_decref(position);
     }
 }

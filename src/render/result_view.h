@@ -22,13 +22,18 @@ static inline const json_t *view_figures(const struct result_view *view, int64_t
 }
 
 /* case_table.c */
+/* The phase that every case of the group shows, or NULL if they differ. */
+const char *group_phase(const struct result_view *view, const json_t *group);
 void render_group_table(const struct result_view *view, const json_t *group);
 void render_phase_table(const struct result_view *view, const json_t *measured_case);
 /* For one round. A count that lost events ends with '*', and is "?*" rather than 0. */
 struct figure format_phase_count(const json_t *phase, enum count_id id);
 
-/* case_details.c: the latencies and metrics of the cases at these positions. */
-void render_case_details(const struct result_view *view, const json_t *positions);
+/* case_details.c: about the cases at these positions. */
+void render_latencies(const struct result_view *view, const json_t *positions);
+/* Whether some p99 is far from its p50, so that the latencies say more than the time does. */
+bool latencies_have_a_tail(const struct result_view *view, const json_t *positions);
+void render_metrics(const struct result_view *view, const json_t *positions);
 
 /* sweep_table.c */
 void render_sweep_tables(const struct result_view *view, const json_t *sweep);

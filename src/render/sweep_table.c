@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "render/result_view.h"
 
-#define TABLE_WIDTH 100
 #define AXIS_WIDTH 12
 
 /* The figure in brackets: the first of these that the series has. */
@@ -94,7 +93,7 @@ static char *aside_text(const struct result_view *view, enum aside aside, const 
 
 static char *heading_of(const struct result_view *view, enum aside aside, const json_t *series)
 {
-    static const char *const names[] = {"fitted", "", "to GPU", "speedup", "GB/s"};
+    static const char *const names[] = {"fitted", "measured", "to GPU", "speedup", "GB/s"};
     const json_t *measured =
         view_case(view, case_of_point(series, json_array_size(get(series, "points")) - 1));
     const json_t *metric = aside == ASIDE_METRIC ? leading_metric(measured) : NULL;
@@ -102,11 +101,10 @@ static char *heading_of(const struct result_view *view, enum aside aside, const 
     char *label = text_printable(get_text(series, "label", "")), *space = strchr(label, ' ');
     if (space)
         *space = '\n';
-    char *heading =
-        aside == ASIDE_NONE
-            ? must_format(">%s\n%s", label, time)
-            : must_format(">%s\n%s (%s%s)", label, time, get_text(metric, "name", names[aside]),
-                          isnan(get_number(metric, "predicted")) ? "" : ", predicted");
+    char *heading = aside == ASIDE_NONE
+                        ? must_format(">%s\n%s", label, time)
+                        : must_format(">%s\n%s (%s%s)", label, time, names[aside],
+                                      isnan(get_number(metric, "predicted")) ? "" : ", predicted");
     free(label);
     return heading;
 }
@@ -160,8 +158,7 @@ static struct grid_column column_of(const struct result_view *view, const json_t
         column.width = LARGER(column.width, strlen(column.cells[row]));
         free(text);
     }
-    for (const char *line = column.heading; *line; line += strcspn(line + 1, "\n") + 1)
-        column.width = LARGER(column.width, strcspn(line + 1, "\n"));
+    column.width = LARGER(column.width, table_heading_width(column.heading));
     return column;
 }
 
@@ -192,25 +189,29 @@ static void print_columns(struct page *page, const json_t *sweep, const axis_val
     free(headings);
 }
 
-/* Says where the machine departs from a model, which the grid marks with '!'. */
-static void print_disagreements(const struct result_view *view, const json_t *sweep)
+/* Names the metric in the brackets, and says where the machine departs from its model. */
+static void explain_metric(const struct result_view *view, const json_t *sweep)
 {
     const json_t *example = NULL;
     size_t judged = 0, disagreeing = 0;
     JSON_FOR_EACH (series, get(sweep, "series"))
-        JSON_FOR_EACH (point, get(series, "points")) {
+        JSON_FOR_EACH (point, aside_of(view, sweep, series) == ASIDE_METRIC ? get(series, "points")
+                                                                            : NULL) {
             const json_t *metric = leading_metric(view_case(view, get_count(point, "case")));
             judged += json_is_boolean(get(metric, "agrees"));
             disagreeing += json_is_false(get(metric, "agrees"));
-            example = get_text(metric, "model", NULL) ? metric : example;
+            example = example ? example : metric;
         }
-    if (example && disagreeing > 0)
-        page_item(view->page, 0,
-                  "Model: %s. The machine disagrees at %zu of %zu points, marked '!'.",
-                  get_text(example, "model", ""), disagreeing, judged);
-    else if (example)
-        page_item(view->page, 0, "Model: %s.%s", get_text(example, "model", ""),
-                  judged > 0 ? " The machine agrees at every point." : "");
+    if (!example)
+        return;
+    const char *model = get_text(example, "model", NULL);
+    page_item(view->page, 0, "Measured: %s.%s%s%s", get_text(example, "name", ""),
+              model ? " Model: " : "", model ? model : "", model ? "." : "");
+    if (disagreeing > 0)
+        page_item(view->page, 0, "The machine disagrees at %zu of %zu points, marked '!'.",
+                  disagreeing, judged);
+    else if (judged > 0)
+        page_item(view->page, 0, "The machine agrees at every point.");
 }
 
 void render_sweep_tables(const struct result_view *view, const json_t *sweep)
@@ -222,11 +223,11 @@ void render_sweep_tables(const struct result_view *view, const json_t *sweep)
         columns[series_index] = column_of(view, sweep, series, &values);
     for (size_t first = 0, end = 0; first < count; first = end) {
         size_t width = AXIS_WIDTH + columns[end++].width;
-        for (; end < count && width + 2 + columns[end].width <= TABLE_WIDTH; end++)
+        for (; end < count && width + 2 + columns[end].width <= page_table_room(view->page); end++)
             width += 2 + columns[end].width;
         print_columns(view->page, sweep, &values, &columns[first], end - first);
     }
-    print_disagreements(view, sweep);
+    explain_metric(view, sweep);
     for (size_t i = 0; i < count; i++) {
         for (size_t row = 0; row < values.count; row++)
             free(columns[i].cells[row]);

@@ -23,6 +23,17 @@ static void add_cell(struct table *table, enum tone tone, const char *text)
     *LIST_APPEND(table->cells) = (struct cell){page_escape(table->page, text), tone};
 }
 
+size_t table_heading_width(const char *heading)
+{
+    size_t widest = 0;
+    for (const char *line = heading + (*heading == '>'); *line; line += *line == '\n') {
+        size_t length = strcspn(line, "\n");
+        widest = LARGER(widest, length);
+        line += length;
+    }
+    return widest;
+}
+
 static size_t lines_in(const char *text)
 {
     size_t lines = 1;
@@ -129,11 +140,20 @@ static struct libscols_table *lay_out(const struct table *table)
     return layout;
 }
 
+/* Empty cells would leave spaces at the ends of lines. */
 static void print_text(const struct table *table)
 {
     struct libscols_table *layout = lay_out(table);
-    scols_table_set_stream(layout, table->page->stream);
-    scols_print_table(layout);
+    char *text = NULL;
+    if (scols_print_table_to_string(layout, &text) != 0)
+        out_of_memory();
+    for (char *rest = text, *line; rest && *rest && (line = strsep(&rest, "\n"));) {
+        size_t length = strlen(line);
+        while (length > 0 && line[length - 1] == ' ')
+            length--;
+        fprintf(table->page->stream, "%.*s\n", (int)length, line);
+    }
+    free(text);
     scols_unref_table(layout);
 }
 
