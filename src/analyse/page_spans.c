@@ -7,7 +7,7 @@
 #define SPAN_LIMIT 8192
 #define LABEL_LIMIT 1000
 
-static const char *const track_names[TRACK_END] = {"phase", "range", "kernel", "call"};
+const char *const span_track_names[TRACK_END] = {"phase", "range", "kernel", "call"};
 
 static size_t label_for(struct page_spans *spans, enum span_track track, const char *name)
 {
@@ -23,7 +23,7 @@ static size_t label_for(struct page_spans *spans, enum span_track track, const c
     }
     if (known)
         return (size_t)json_integer_value(known);
-    append(spans->labels, json_pack("{s:s, s:o}", "track", track_names[track], "name",
+    append(spans->labels, json_pack("{s:s, s:o}", "track", span_track_names[track], "name",
                                     json_textf("%.300s", name)));
     if (json_object_set_new_nocheck(index, name, json_integer((json_int_t)next)) != 0)
         out_of_memory();

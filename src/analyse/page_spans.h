@@ -5,6 +5,8 @@
 #include "analyse/page_map.h"
 #include "base/alloc.h"
 
+extern const char *const span_track_names[TRACK_END];
+
 struct page_span {
     int64_t begin, end;
     int64_t count, busy; /* of the spans merged into this one */

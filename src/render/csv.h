@@ -1,0 +1,13 @@
+/* A report as tidy CSV: a row for each sample of a result, or for each table row of a trace. */
+#ifndef UMSCOPE_RENDER_CSV_H
+#define UMSCOPE_RENDER_CSV_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "store/json.h"
+
+/* Results and traces have different columns: a mixture is refused before anything is written. */
+bool render_csv(FILE *stream, const json_t *report, struct error *error);
+
+#endif

@@ -1,0 +1,242 @@
+// The page map as a widget: its state, its controls, and when it is drawn again.
+
+import { el, fill, whenSized } from "../dom.js";
+import { formatMany } from "../format.js";
+import { button, choice, hideTip, legend, showTip, warning } from "../widgets.js";
+import { describePoint, describeView, mapKeys } from "./describe.js";
+import { drawMap } from "./draw.js";
+import { listenToKeys, listenToPointer } from "./gestures.js";
+import { bytesMoved } from "./layers.js";
+import { bandsOf, timeAt } from "./layout.js";
+
+const LANES_AT_FIRST = 6;
+const FEWEST_COLUMNS = 8;
+const MARGIN = 68;
+const HELP =
+  "Drag across the map, or Ctrl and scroll, to zoom; double-click to reset. " +
+  "With the keyboard: arrows to inspect, + and − to zoom, 0 to reset.";
+
+/** @type {[MapMode, string][]} */
+const MODES = [
+  ["residency", "Where pages live"],
+  ["causes", "Why they moved"],
+  ["faults", "Faults"],
+];
+
+const MIGRATION_NOTES = {
+  recorded: null,
+  estimated: "Migrations are estimated from faults and calls; --level full records them.",
+  unobserved:
+    "Migrations were not recorded: pages are drawn with the side that faulted on them last.",
+};
+
+export class PageMapView {
+  /** @param {PageMap} map */
+  constructor(map) {
+    this.map = map;
+    this.duration = map.columns * map.column_ns;
+    /** Allocations that moved most come first; the shared lanes come last. */
+    this.lanes = [...map.lanes].sort(
+      (a, b) => Number(a.id === null) - Number(b.id === null) || bytesMoved(b) - bytesMoved(a),
+    );
+    const colour = (/** @type {string} */ name) => (this.colours[name] ??= this.readColour(name));
+    /** @type {Record<string, string>} */
+    this.colours = {};
+    /** @type {Scene} */
+    this.current = {
+      map,
+      mode: "residency",
+      from: 0,
+      to: this.duration,
+      left: MARGIN,
+      width: 1,
+      height: 0,
+      bands: [],
+      place: null,
+      colour,
+    };
+    this.drawing = false;
+    this.canvas = el("canvas");
+    this.cursor = el("i", { class: "crosshair", hidden: true });
+    this.selection = el("i", { class: "selection" });
+    const attributes = {
+      class: "map",
+      tabindex: 0,
+      role: "application",
+      "aria-label": `Page map. ${HELP}`,
+    };
+    this.surface = el("div", attributes, this.canvas, this.selection, this.cursor);
+    this.readout = el("p", { class: "readout", role: "status" });
+    this.keys = [el("div"), el("div")];
+    this.more = button(`Show ${formatMany(this.lanes.length - LANES_AT_FIRST, "more lane")}`, () =>
+      this.showLanes(Infinity),
+    );
+    this.element = this.assemble();
+    this.showLanes(LANES_AT_FIRST);
+    this.setMode("residency");
+    listenToPointer(this.surface, this);
+    listenToKeys(this.surface, this);
+    whenSized(this.surface, () => this.draw());
+    addEventListener("themechange", () => this.redraw());
+  }
+
+  assemble() {
+    const { complete, migrations } = this.map;
+    const modes = MODES.filter(([mode]) => mode !== "causes" || migrations !== "unobserved");
+    const pan = (/** @type {number} */ part) => () => this.pan(part * this.current.width);
+    const moves = [
+      button("−", () => this.zoom(0.5), { "aria-label": "Zoom out" }),
+      button("+", () => this.zoom(2), { "aria-label": "Zoom in" }),
+      button("←", pan(-0.5), { "aria-label": "Earlier" }),
+      button("→", pan(0.5), { "aria-label": "Later" }),
+      button("Reset", () => this.reset()),
+    ];
+    return el(
+      "div",
+      { class: "page-map" },
+      el(
+        "div",
+        { class: "controls spread" },
+        choice(
+          "Colour by",
+          modes.map(([, label]) => label),
+          (index) => this.setMode(modes[index][0]),
+        ),
+        el("div", { class: "choice", role: "group", "aria-label": "Zoom" }, moves),
+      ),
+      complete === false &&
+        warning("Events were lost: an empty stretch does not mean that nothing happened."),
+      this.keys[0],
+      this.surface,
+      this.keys[1],
+      this.readout,
+      el("p", { class: "aside" }, MIGRATION_NOTES[migrations], " ", HELP),
+      this.more,
+    );
+  }
+
+  /** @param {string} name */
+  readColour(name) {
+    return getComputedStyle(this.surface).getPropertyValue(`--${name}`).trim();
+  }
+
+  scene() {
+    return this.current;
+  }
+
+  draw() {
+    this.drawing = false;
+    if (this.surface.clientWidth <= MARGIN + 8) return;
+    this.colours = {};
+    this.current.width = this.surface.clientWidth - MARGIN - 4;
+    drawMap(this.canvas, this.current);
+    fill(this.readout, describeView(this.current));
+  }
+
+  redraw() {
+    if (!this.drawing) requestAnimationFrame(() => this.draw());
+    this.drawing = true;
+  }
+
+  /** @param {number} count */
+  showLanes(count) {
+    const bands = bandsOf(this.map, this.lanes.slice(0, count));
+    const { top, height } = bands[bands.length - 1];
+    Object.assign(this.current, { bands, height: top + height + 2 });
+    this.surface.style.height = `${this.current.height}px`;
+    this.more.hidden = count >= this.lanes.length;
+    this.redraw();
+  }
+
+  /** @param {MapMode} mode */
+  setMode(mode) {
+    this.current.mode = mode;
+    mapKeys(this.map, mode).forEach((keys, index) => fill(this.keys[index], legend(keys)));
+    this.redraw();
+  }
+
+  /**
+   * Shows as nearly this stretch as the map's ends and its finest columns allow.
+   * @param {number} from
+   * @param {number} to
+   */
+  show(from, to) {
+    const length = Math.min(
+      Math.max(to - from, FEWEST_COLUMNS * this.map.column_ns),
+      this.duration,
+    );
+    this.current.from = Math.min(Math.max((from + to - length) / 2, 0), this.duration - length);
+    this.current.to = this.current.from + length;
+    this.redraw();
+  }
+
+  /**
+   * @param {number} from
+   * @param {number} to
+   */
+  zoomBetween(from, to) {
+    this.show(timeAt(this.current, from), timeAt(this.current, to));
+  }
+
+  /** @param {number} factor */
+  zoom(factor, x = this.current.width / 2) {
+    this.zoomBetween(x - x / factor, x + (this.current.width - x) / factor);
+  }
+
+  /** @param {number} pixels */
+  pan(pixels) {
+    this.zoomBetween(pixels, this.current.width + pixels);
+  }
+
+  reset() {
+    this.current.place = null;
+    this.show(0, this.duration);
+  }
+
+  /**
+   * @param {number} from
+   * @param {number} to
+   */
+  select(from, to) {
+    const [left, right] = [Math.max(from, 0), Math.min(to, this.current.width)];
+    this.selection.style.left = `${MARGIN + left}px`;
+    this.selection.style.width = `${Math.max(right - left, 0)}px`;
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  point(x, y) {
+    const description = describePoint(this.current, x, y);
+    const box = this.surface.getBoundingClientRect();
+    this.cursor.hidden = x < 0 || x > this.current.width;
+    this.cursor.style.left = `${MARGIN + x}px`;
+    this.cursor.style.setProperty("--y", `${y}px`);
+    if (description)
+      showTip(box.left + MARGIN + x, box.top + y, description.title, description.lines);
+    else hideTip();
+  }
+
+  unpoint() {
+    this.cursor.hidden = true;
+    hideTip();
+  }
+
+  /**
+   * Zooms to a place, outlines it, and scrolls it into view.
+   * @param {MapPlace} place
+   */
+  reveal(place) {
+    if (this.lanes.findIndex(({ id }) => id === place.lane) >= LANES_AT_FIRST)
+      this.showLanes(Infinity);
+    const margin = (place.to - place.from) * 0.08;
+    this.current.place = place;
+    this.show(place.from - margin, place.to + margin);
+    const band = this.current.bands.find(
+      (one) => one.kind === "lane" && one.lane.id === place.lane,
+    );
+    this.surface.focus({ preventScroll: true });
+    scrollBy(0, this.surface.getBoundingClientRect().top + (band?.top ?? 0) - innerHeight / 3);
+  }
+}

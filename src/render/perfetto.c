@@ -1,0 +1,209 @@
+#include "render/perfetto.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analyse/page_grid.h"
+#include "analyse/page_spans.h"
+#include "analyse/report.h"
+#include "base/format.h"
+#include "base/text.h"
+#include "store/result.h"
+
+/* Slices on one track must nest, so those that overlap are spread over up to this many. */
+#define SHELVES 32
+
+/* One page map, which Perfetto shows as one process. */
+struct timeline {
+    FILE *stream;
+    const json_t *map;
+    int process;
+    bool has_events;
+};
+
+struct change {
+    double column, amount;
+};
+
+typedef LIST_OF(struct change) change_list;
+
+static double number_at(const json_t *array, size_t index)
+{
+    return fmin(fmax(json_number_value(json_array_get(array, index)), 0), 0x1p62);
+}
+
+/* Takes `arguments`. Times are printed here: in microseconds, they need more digits than JSON's. */
+static void emit(struct timeline *timeline, char type, int thread, const char *name, double begin,
+                 double end, json_t *arguments)
+{
+    char *printable = text_printable(name);
+    json_t *text = json_text(printable);
+    fprintf(timeline->stream, "%s{\"ph\":\"%c\",\"pid\":%d,\"tid\":%d,\"ts\":%.3f,",
+            timeline->has_events ? ",\n" : "", type, timeline->process, thread, begin / 1e3);
+    if (type == 'X')
+        fprintf(timeline->stream, "\"dur\":%.3f,", (end - begin) / 1e3);
+    fputs("\"name\":", timeline->stream);
+    json_dumpf(text, timeline->stream, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    fputs(",\"args\":", timeline->stream);
+    json_dumpf(arguments, timeline->stream, JSON_COMPACT | JSON_ENSURE_ASCII);
+    fputc('}', timeline->stream);
+    timeline->has_events = true;
+    json_decref(arguments);
+    json_decref(text);
+    free(printable);
+}
+
+static void emit_name(struct timeline *timeline, const char *what, int thread, const char *name)
+{
+    char *printable = text_printable(name);
+    emit(timeline, 'M', thread, what, 0, 0, json_pack("{s:s}", "name", printable));
+    free(printable);
+}
+
+static void emit_track(struct timeline *timeline, enum span_track track)
+{
+    double free_from[SHELVES] = {0};
+    int shelves = 0;
+    JSON_FOR_EACH (span, get(timeline->map, "spans")) {
+        const json_t *label =
+            json_array_get(get(timeline->map, "labels"), (size_t)number_at(span, 0));
+        if (!text_equal(get_text(label, "track", NULL), span_track_names[track]))
+            continue;
+        double begin = number_at(span, 1), end = fmax(number_at(span, 2), begin);
+        int shelf = 0;
+        while (shelf < shelves && shelf < SHELVES - 1 && free_from[shelf] > begin)
+            shelf++;
+        /* Clear of the process numbers: a thread that has its process's number is its main one. */
+        int thread = (timeline->process * TRACK_END + (int)track) * SHELVES + shelf + 100000;
+        if (shelf == shelves) {
+            char name[32];
+            snprintf(name, sizeof name, "%ss", span_track_names[track]);
+            emit_name(timeline, "thread_name", thread, name);
+            shelves++;
+        }
+        free_from[shelf] = end;
+        emit(timeline, 'X', thread, get_text(label, "name", ""), begin, end,
+             json_pack("{s:I, s:I}", "count", (json_int_t)number_at(span, 3), "busy_ns",
+                       (json_int_t)number_at(span, 4)));
+    }
+}
+
+static int by_column(const void *left, const void *right)
+{
+    const struct change *a = left, *b = right;
+    return (a->column > b->column) - (a->column < b->column);
+}
+
+/* The counter is the running sum of the changes, which this frees. */
+static void emit_counter(struct timeline *timeline, const char *name, const char *unit,
+                         change_list *changes)
+{
+    double column_time = (double)LARGER(get_count(timeline->map, "column_ns"), 1), value = 0;
+    if (changes->count > 0)
+        qsort(changes->items, changes->count, sizeof *changes->items, by_column);
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct change *change = &changes->items[i];
+        value += change->amount;
+        if (i + 1 == changes->count || change[1].column != change->column)
+            emit(timeline, 'C', timeline->process, name, change->column * column_time, 0,
+                 json_pack("{s:I}", unit, (json_int_t)fmin(fmax(value, 0), 0x1p62)));
+    }
+    free(changes->items);
+}
+
+static void emit_layer(struct timeline *timeline, const char *layer)
+{
+    change_list changes = {0};
+    JSON_FOR_EACH (lane, get(timeline->map, "lanes")) {
+        const json_t *cells = json_object_get(get(lane, "layers"), layer);
+        for (size_t i = 0; i + 2 < json_array_size(cells); i += 3) {
+            double column = number_at(cells, i), amount = number_at(cells, i + 2);
+            *LIST_APPEND(changes) = (struct change){column, amount};
+            *LIST_APPEND(changes) = (struct change){column + 1, -amount};
+        }
+    }
+    char *unit = must_format("per %s", format_time(get_number(timeline->map, "column_ns")).text);
+    emit_counter(timeline, layer, unit, &changes);
+    free(unit);
+}
+
+static void emit_residency(struct timeline *timeline, const json_t *lane)
+{
+    change_list changes = {0};
+    const json_t *values = get(lane, "residency");
+    for (size_t i = 0; i + 3 < json_array_size(values); i += 4) {
+        bool same_row = i > 0 && number_at(values, i - 3) == number_at(values, i + 1);
+        double before = same_row ? number_at(values, i - 2) : 0;
+        *LIST_APPEND(changes) =
+            (struct change){number_at(values, i), number_at(values, i + 2) - before};
+    }
+    if (changes.count > 0 && get_count(lane, "freed_ns") >= 0) {
+        double held = 0, last = get_number(lane, "freed_ns") /
+                                fmax(get_number(timeline->map, "column_ns"), 1);
+        for (size_t i = 0; i < changes.count; i++) {
+            held += changes.items[i].amount;
+            last = fmax(last, changes.items[i].column);
+        }
+        *LIST_APPEND(changes) = (struct change){last, -held};
+    }
+    char *name = must_format("resident on GPU: %s [%s]", get_text(lane, "name", ""),
+                             format_count(get_count(lane, "id")).text);
+    emit_counter(timeline, name, "bytes", &changes);
+    free(name);
+}
+
+static void emit_map(struct timeline *timeline, const json_t *map, const char *title)
+{
+    const char *migrations = get_text(map, "migrations", "recorded");
+    bool recorded = text_equal(migrations, "recorded");
+    char *name =
+        must_format("%s%s%s%s", title, json_is_false(get(map, "complete")) ? ", INCOMPLETE" : "",
+                    recorded ? "" : ", migrations ", recorded ? "" : migrations);
+    timeline->map = map;
+    timeline->process++;
+    emit_name(timeline, "process_name", timeline->process, name);
+    free(name);
+    for (enum span_track track = 0; track < TRACK_END; track++)
+        emit_track(timeline, track);
+    for (int layer = 0; layer < LAYER_END; layer++)
+        emit_layer(timeline, layer_keys[layer]);
+    JSON_FOR_EACH (lane, get(map, "lanes"))
+        emit_residency(timeline, lane);
+}
+
+static bool has_page_map(const json_t *document)
+{
+    JSON_FOR_EACH (measured, get(document, "cases"))
+        if (json_is_object(get(measured, "page_map")))
+            return true;
+    return json_is_object(get(document, "page_map"));
+}
+
+static void emit_file(struct timeline *timeline, const json_t *file)
+{
+    if (json_is_object(get(file, "document.page_map")))
+        emit_map(timeline, get(file, "document.page_map"), get_text(file, "path", ""));
+    JSON_FOR_EACH (measured, get(file, "document.cases")) {
+        if (!json_is_object(get(measured, "page_map")))
+            continue;
+        char *label = case_label(measured);
+        emit_map(timeline, get(measured, "page_map"), label);
+        free(label);
+    }
+}
+
+bool render_perfetto(FILE *stream, const json_t *report, struct error *error)
+{
+    JSON_FOR_EACH (file, get(report, "files"))
+        if (!has_page_map(get(file, "document")))
+            return error_set(error, "%s has no timeline; %s", get_text(file, "path", ""),
+                             report_file_is_result(file)
+                                 ? "record one with 'umscope run --page-map'"
+                                 : "give the trace file itself");
+    struct timeline timeline = {.stream = stream};
+    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", stream);
+    JSON_FOR_EACH (file, get(report, "files"))
+        emit_file(&timeline, file);
+    fputs("\n]}\n", stream);
+    return true;
+}
