@@ -23,16 +23,19 @@ def roff(text: str) -> str:
     return r"\&" + plain if plain.startswith(".") else plain
 
 
-def head(program: Program, name: str, summary: str, synopsis: str) -> list[str]:
+def title(name: str, section: int, version: str, summary: str) -> list[str]:
     return [
-        f'.TH {roff(name.upper())} 1 "" "{program.version}" "umscope manual"',
+        f'.TH {roff(name.upper())} {section} "" "{version}" "umscope manual"',
         ".nh",
         ".ad l",
         ".SH NAME",
         rf"{roff(name)} \- {roff(summary[0].lower() + summary[1:].rstrip('.'))}",
-        ".SH SYNOPSIS",
-        rf"\fB{name.replace('-', ' ')}\fR {roff(synopsis)}",
     ]
+
+
+def head(program: Program, name: str, summary: str, synopsis: str) -> list[str]:
+    usage = rf"\fB{name.replace('-', ' ')}\fR {roff(synopsis)}"
+    return [*title(name, 1, program.version, summary), ".SH SYNOPSIS", usage]
 
 
 def option_entry(option: Option) -> list[str]:

@@ -20,6 +20,19 @@ if meson.can_run_host_binaries()
   endforeach
 endif
 
-install_data(meson.project_source_root() / 'LICENSE', install_dir: get_option('datadir') / 'doc/umscope')
-install_subdir(meson.project_source_root() / 'docs', install_dir: get_option('datadir') / 'doc/umscope')
-install_subdir(meson.project_source_root() / 'schemas', install_dir: get_option('datadir') / 'doc/umscope')
+if have_cuda
+  custom_target(
+    'library_manual',
+    input: ['library_manual.py', meson.project_source_root() / 'include/umscope/umscope.h'],
+    output: 'libumscope.3',
+    depend_files: 'manual.py',
+    command: [python, '-B', '@INPUT@', meson.project_version(), '@OUTPUT@'],
+    install: true,
+    install_dir: get_option('mandir') / 'man3',
+  )
+endif
+
+documentation_dir = get_option('datadir') / 'doc/umscope'
+install_data(meson.project_source_root() / 'LICENSE', install_dir: documentation_dir)
+install_subdir(meson.project_source_root() / 'docs', install_dir: documentation_dir)
+install_subdir(meson.project_source_root() / 'schemas', install_dir: documentation_dir)
