@@ -3,11 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "collect/cupti_source.h"
 #include "collect/uvm_queue.h"
 #include "collect/uvm_tracker.h"
 
-#define SETTLE_ATTEMPTS 3
+#define READ_ATTEMPTS 3
+/* The driver serves a batch of faults in about a tenth of this. */
+#define QUIET_TIME (2 * MILLISECOND)
+#define MOST_QUIET_WAITS 10
 
 struct collector {
     struct uvm_tracker *counters;
@@ -60,6 +64,17 @@ bool collector_peek(const struct collector *collector, int64_t counters[COUNTER_
     return collector->counters;
 }
 
+void collector_settle(const struct collector *collector, const struct reading *since)
+{
+    int64_t counters[COUNTER_END], faults = since->counters.of[COUNT_GPU_FAULTS];
+    for (int wait = 0; wait < MOST_QUIET_WAITS && collector_peek(collector, counters) &&
+                       counters[COUNT_GPU_FAULTS] != faults;
+         wait++) {
+        faults = counters[COUNT_GPU_FAULTS];
+        clock_sleep(QUIET_TIME);
+    }
+}
+
 /* CUPTI's flush is slow, and needless once CUPTI shows all that the driver's queue does. */
 static void read_cupti(struct cupti_source *cupti, struct reading *reading)
 {
@@ -78,8 +93,8 @@ static void read_cupti(struct cupti_source *cupti, struct reading *reading)
 struct reading collector_read(struct collector *collector)
 {
     struct reading reading = reading_unknown();
-    /* Faults can trail the kernel that raised them. Counters and events must show one instant. */
-    for (int attempt = 0; attempt < SETTLE_ATTEMPTS; attempt++) {
+    /* Counters and events must show one instant. */
+    for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
         int64_t after[COUNTER_END];
         collector_peek(collector, reading.counters.of);
         if (collector->queue)

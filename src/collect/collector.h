@@ -44,6 +44,13 @@ struct collector *collector_open(const struct collector_options *options,
  */
 struct reading collector_read(struct collector *collector);
 
+/*
+ * A kernel can end while duplicates of its faults are still in the GPU's fault buffer. If there
+ * have been GPU faults since `since`, this waits a few milliseconds for them to stop, so that they
+ * are not counted against what comes next.
+ */
+void collector_settle(const struct collector *collector, const struct reading *since);
+
 /* The driver's counters alone: four loads from memory. False if they are not in use. */
 bool collector_peek(const struct collector *collector, int64_t counters[COUNTER_END]);
 

@@ -32,12 +32,16 @@ static const size_t body_sizes[TRACE_TYPE_END] = {
     [TRACE_RANGE] = sizeof(struct trace_range),
 };
 
+uint64_t trace_hash(uint64_t so_far, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        so_far = (so_far ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    return so_far;
+}
+
 uint64_t trace_name_id(const char *name)
 {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (; *name; name++)
-        hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001b3);
-    return hash;
+    return trace_hash(TRACE_HASH_START, name, strlen(name));
 }
 
 static size_t body_size(const struct trace_record *record)

@@ -204,6 +204,8 @@ extern const char *const trace_allocator_names[ALLOCATOR_END];
 extern const char *const trace_call_names[CALL_KIND_END];
 
 /* FNV-1a, 64 bits. */
+#define TRACE_HASH_START UINT64_C(0xcbf29ce484222325)
+uint64_t trace_hash(uint64_t so_far, const void *bytes, size_t size);
 uint64_t trace_name_id(const char *name);
 
 /* The functions below neither allocate nor print: they also run inside traced programs. */

@@ -55,6 +55,8 @@ double phase_end(struct trial *trial)
     struct pass_phase *phase = pass_last_phase(pass);
     gpu_wait();
     phase->end = clock_now();
+    if (pass->collector)
+        collector_settle(pass->collector, &phase->before);
     struct reading after = take_reading(pass);
     phase->measurement = reading_measure(&phase->before, &after);
     phase->end_event = pass->events.count;

@@ -1,0 +1,11 @@
+/* The driver calls that a trace follows. The runtime, static or shared, goes through them too. */
+#ifndef UMSCOPE_INJECT_HOOKS_H
+#define UMSCOPE_INJECT_HOOKS_H
+
+#include "collect/cupti_api.h"
+#include "inject/channel.h"
+
+bool hooks_install(const struct cupti_api *cupti, const struct wire_orders *orders,
+                   struct error *error);
+
+#endif
