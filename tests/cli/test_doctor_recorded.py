@@ -48,4 +48,5 @@ class OnTheDouble(CommandTest):
         ]:
             collectors = self.verdict(scenario)["collectors"]
             self.assertIs(collectors[refused]["usable"], False)
-            self.assertIsNot(collectors[other]["usable"], False)
+            self.assertIs(collectors[other]["usable"], True)
+            self.assertIn("saw 2 MiB", collectors[other]["detail"])

@@ -3,13 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/child.h"
 #include "base/exit_status.h"
 #include "base/text.h"
 #include "collect/collector.h"
+#include "gpu/buffer.h"
 #include "gpu/words.h"
-#include "model/budget.h"
 #include "platform/inspect/nvml.h"
 #include "store/document.h"
 
@@ -47,15 +46,6 @@ static void require_cuda(void)
         gpu_fail("CUDA did not start again: %s", startup().name);
 }
 
-static void select_with_room(int device)
-{
-    struct error error;
-    gpu_select(device);
-    if (!budget_allows((struct memory_amounts){.gpu = BUFFER_BYTES},
-                       (struct memory_amounts){.gpu = gpu_free_bytes()}, &error))
-        gpu_fail("%s", error.message);
-}
-
 static json_t *describe_device(int device)
 {
     struct gpu_facts facts = gpu_describe(device);
@@ -89,8 +79,11 @@ static json_t *describe_cuda(void)
 }
 
 /* The CPU writes the words, a kernel reads and rewrites each, and the CPU checks them all. */
-static void round_trip(uint64_t *words)
+static void round_trip(enum allocator allocator)
 {
+    struct buffer buffer = buffer_alloc(allocator, BUFFER_BYTES);
+    uint64_t *words = buffer.memory;
+
     for (size_t i = 0; i < WORD_COUNT; i++)
         words[i] = i;
     gpu_add_to_words(words, WORD_COUNT, ADDED, NULL);
@@ -98,16 +91,16 @@ static void round_trip(uint64_t *words)
     for (size_t i = 0; i < WORD_COUNT; i++)
         if (words[i] != i + ADDED)
             gpu_fail("the kernel ran, but left a wrong value in word %zu", i);
+    buffer_free(buffer);
 }
 
-/* The proof's kernel on pinned memory, which every GPU reaches. */
+/* The proof's allocation, and its kernel on pinned memory, which every GPU reaches. */
 static json_t *rehearse(int device)
 {
     require_cuda();
-    select_with_room(device);
-    uint64_t *words = gpu_alloc_pinned(BUFFER_BYTES);
-    round_trip(words);
-    gpu_free_pinned(words);
+    gpu_select(device);
+    buffer_free(buffer_alloc(MALLOC, BUFFER_BYTES));
+    round_trip(PINNED);
     return json_object();
 }
 
@@ -116,20 +109,17 @@ static json_t *prove(int device)
     require_cuda();
     if (!gpu_describe(device).memory.pageable)
         gpu_fail("CUDA no longer claims pageable access");
-    select_with_room(device);
-    uint64_t *words = must_calloc(WORD_COUNT, sizeof *words);
-    round_trip(words);
-    free(words);
+    gpu_select(device);
+    round_trip(MALLOC);
     return json_pack("{s:b}", "passed", true);
 }
 
 static int64_t bytes_seen(struct collector *collector)
 {
-    uint64_t *words = gpu_alloc_managed(BUFFER_BYTES);
+
     struct reading before = collector_read(collector);
-    round_trip(words);
+    round_trip(MANAGED);
     struct reading after = collector_read(collector);
-    gpu_free(words);
     return reading_measure(&before, &after).counts.of[COUNT_H2D_BYTES];
 }
 
@@ -147,7 +137,7 @@ static json_t *try_source(enum source source, int device)
             source == SOURCE_CUPTI ? &status.cupti_refusal : &status.driver_refusal;
         return json_pack("{s:o}", "refusal", json_text(why->message));
     }
-    select_with_room(device);
+    gpu_select(device);
     json_t *outcome = json_pack("{s:o, s:o}", "bytes_touched", json_count(BUFFER_BYTES),
                                 "bytes_seen", json_count(bytes_seen(collector)));
     collector_close(collector);
