@@ -55,8 +55,9 @@ static char *faults_clause(const json_t *winner, const json_t *baseline)
         int64_t other = get_count(baseline, count_key(units[i]));
         if (own >= 0 && other > 0 && phase_rounds(winner) == phase_rounds(baseline) &&
             !count_is_partial(winner, units[i]) && !count_is_partial(baseline, units[i]))
-            return must_format(", with %s %s against %s", format_count(own).text,
-                               count_label(units[i]), format_count(other).text);
+            return must_format(", with %s %s against %s%s", format_count(own).text,
+                               count_label(units[i]), format_count(other).text,
+                               phase_rounds(winner) > 1 ? " over all rounds" : "");
     }
     return must_strdup("");
 }

@@ -46,6 +46,7 @@ static json_t *residency_of(const struct page_map *map, const struct binned_regi
                             struct lane lane)
 {
     json_t *changes = json_array();
+    struct first_touch below = {.column = -1};
     uint64_t row_bytes = UINT64_C(1) << row_shift_of(map, region);
     for (size_t first = 0, end = 0; region->bytes > 0 && first < lane.count; first = end) {
         uint32_t row = lane.cells[first].place.row;
@@ -53,7 +54,7 @@ static json_t *residency_of(const struct page_map *map, const struct binned_regi
             end++;
         int64_t bytes = (int64_t)SMALLER(row_bytes, region->bytes - row * row_bytes);
         page_residency_append(changes, (struct grid_row){&lane.cells[first], end - first, bytes},
-                              map->has_migrations);
+                              map->has_migrations, &below);
     }
     return changes;
 }

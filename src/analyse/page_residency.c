@@ -36,10 +36,7 @@ static void follow_migrations(struct residency *now, const struct grid_cell *cel
 {
     int64_t net = moved(cell, LAYER_H2D_BYTES) - moved(cell, LAYER_D2H_BYTES);
     int64_t ended = cell->of[LAYER_CPU_KEPT_BYTES];
-    int64_t gained = net > 0 ? net - ended : net;
-    if (net <= 0)
-        now->gpu = shifted(now->gpu, -ended, bytes);
-    now->gpu = shifted(now->gpu, gained, bytes);
+    now->gpu = shifted(now->gpu, LARGER(net, -bytes) - SMALLER(ended, INT64_MAX - bytes), bytes);
 }
 
 static void follow_faults(struct residency *now, const struct grid_cell *cell, int64_t bytes)
@@ -56,18 +53,32 @@ static void follow_duplicates(struct residency *now, const struct grid_cell *cel
     now->gpu = LARGER(now->gpu, now->both);
 }
 
-void page_residency_append(json_t *changes, struct grid_row row, bool saw_migrations)
+static void append_change(json_t *changes, int64_t column, uint32_t row, struct residency now)
 {
-    struct residency now = {saw_migrations && began_on_gpu(row) ? row.bytes : 0, 0};
-    for (size_t i = 0; i < row.count; i++) {
-        const struct grid_cell *cell = &row.cells[i];
+    const int64_t values[] = {column, row, now.gpu, now.both};
+    for (size_t i = 0; i < LENGTH_OF(values); i++)
+        append(changes, json_integer(values[i]));
+}
+
+void page_residency_append(json_t *changes, struct grid_row row, bool saw_migrations,
+                           struct first_touch *below)
+{
+    const struct grid_cell *first = row.cells;
+    bool on_gpu = saw_migrations && began_on_gpu(row);
+    struct residency now = {on_gpu ? row.bytes : 0, 0};
+    bool touched = first->last_fault >= 0 &&
+                   (on_gpu ? first->gpu_faulted_last : first->of[LAYER_CPU_FAULTS] > 0);
+    if (touched)
+        *below = (struct first_touch){first->place.column, on_gpu};
+    bool inherits = saw_migrations && below->by_gpu == on_gpu && below->column >= 0 &&
+                    below->column < first->place.column;
+    if (inherits)
+        append_change(changes, below->column, first->place.row, now);
+    for (const struct grid_cell *cell = first; cell < first + row.count; cell++) {
         struct residency before = now;
         (saw_migrations ? follow_migrations : follow_faults)(&now, cell, row.bytes);
         follow_duplicates(&now, cell, row.bytes);
-        if (i > 0 && now.gpu == before.gpu && now.both == before.both)
-            continue;
-        const int64_t values[] = {cell->place.column, cell->place.row, now.gpu, now.both};
-        for (size_t v = 0; v < LENGTH_OF(values); v++)
-            append(changes, json_integer(values[v]));
+        if ((cell == first && !inherits) || now.gpu != before.gpu || now.both != before.both)
+            append_change(changes, cell->place.column, cell->place.row, now);
     }
 }

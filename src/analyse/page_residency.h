@@ -11,10 +11,17 @@ struct grid_row {
     int64_t bytes;
 };
 
+/* The first touch of a lower row. One fault populates the pages above it too, without an event. */
+struct first_touch {
+    int64_t column; /* or -1 */
+    bool by_gpu;
+};
+
 /*
  * Appends column, row, bytes on a GPU and bytes on both sides to `changes` wherever they change.
  * Without migration events, a row is taken to be with the side that faulted on it last.
  */
-void page_residency_append(json_t *changes, struct grid_row row, bool saw_migrations);
+void page_residency_append(json_t *changes, struct grid_row row, bool saw_migrations,
+                           struct first_touch *below);
 
 #endif

@@ -55,6 +55,14 @@ TEST(residency_follows_migrations_in_whatever_order_they_come)
     assert_lane_has(map, "residency", "[0,0,0,0, 1,0,65536,0, 2,0,0,0]");
 }
 
+TEST(a_first_touch_populates_the_rows_above_it)
+{
+    struct page_map *map = map_of_one_buffer(LEVEL_FULL, 2 * PAGE);
+    add(map, (struct event){.address = BASE, .kind = EVENT_CPU_FAULT});
+    add(map, migration(2048, 0, 2 * PAGE, true));
+    assert_lane_has(map, "residency", "[0,0,0,0, 2,0,65536,0, 0,1,0,0, 2,1,65536,0]");
+}
+
 TEST(a_row_that_first_moves_to_the_cpu_began_on_the_gpu)
 {
     struct page_map *map = map_of_one_buffer(LEVEL_FULL, PAGE);
@@ -179,6 +187,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_migration_is_shared_among_its_rows_and_its_overhang_stays_in_the_last),
         cmocka_unit_test(residency_follows_migrations_in_whatever_order_they_come),
+        cmocka_unit_test(a_first_touch_populates_the_rows_above_it),
         cmocka_unit_test(a_row_that_first_moves_to_the_cpu_began_on_the_gpu),
         cmocka_unit_test(without_migrations_a_row_is_with_the_side_that_faulted_last),
         cmocka_unit_test(a_duplicate_is_on_both_sides_until_a_write),

@@ -96,3 +96,14 @@ export function formatMany(count, noun) {
 export function formatAmount(key, amount) {
   return key.endsWith("_bytes") ? formatBytes(amount) : formatCount(amount);
 }
+
+/**
+ * A sentence written for a terminal, with the page's signs for microseconds and ratios.
+ * @param {string} sentence
+ */
+export function typeset(sentence) {
+  return sentence
+    .replace(/(\d) us\b/g, "$1 µs")
+    .replace(/( [\d.]+)x\b/g, "$1×")
+    .replace(/(\d) ([nµm]?s|[KMG]iB|GB\/s)\b/g, "$1\u00a0$2");
+}

@@ -18,6 +18,11 @@ interface Stretch {
   to: number;
 }
 
+/** A stretch without events, and the nanoseconds of axis that it is drawn in. */
+interface Pause extends Stretch {
+  length: number;
+}
+
 type MapMode = "residency" | "causes" | "faults";
 
 /** A finding's place on a page map. */
@@ -39,6 +44,7 @@ interface Scene extends Stretch {
   map: PageMap;
   mode: MapMode;
   bands: Band[];
+  pauses: Pause[];
   /** The plot's left edge and width, and the canvas's height, in CSS pixels. */
   left: number;
   width: number;

@@ -3,7 +3,7 @@
 import { el, fill } from "./dom.js";
 
 /**
- * @param {string} label
+ * @param {Content} label
  * @param {() => void} act
  * @param {Attributes} attributes
  */

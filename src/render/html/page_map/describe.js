@@ -143,7 +143,10 @@ export function describeView(scene) {
     ...(map.migrations === "unobserved"
       ? []
       : [`${bytes(TO_GPU)} to the GPU`, `${bytes(TO_CPU)} to the CPU`]),
-    ...faults.map(({ key, label }) => `${formatCount(totals[key] ?? 0)} ${label}`),
+    ...faults.map(
+      ({ key, label }) =>
+        `${formatCount(totals[key] ?? 0)} ${totals[key] === 1 ? label.slice(0, -1) : label}`,
+    ),
   ];
   return `${stretchText(scene, scene)}: ${bound}${parts.join(", ") || "no events"}.`;
 }

@@ -1,15 +1,16 @@
 // Drawing a page map: the time axis, spans, lanes, and the traffic and faults of all lanes.
 
 import { printable } from "../dom.js";
-import { formatAmount, formatBytes, formatMoment, formatRatio, formatTime } from "../format.js";
+import { formatBytes, formatCount, formatMoment, formatRatio, formatTime } from "../format.js";
 import { laneImage } from "./lane_image.js";
 import { CPU_FAULTS, GPU_FAULTS, TO_CPU, TO_GPU, bytesMoved, eachCell } from "./layers.js";
-import { AXIS_HEIGHT, SHELF_HEIGHT, xOf } from "./layout.js";
+import { AXIS_HEIGHT, SHELF_HEIGHT, timeAt, timePerPixel, xOf } from "./layout.js";
 
 /** @import {Layer} from "./layers.js" */
 /** @typedef {CanvasRenderingContext2D} Pen Its origin is the plot's left edge. */
 
 const BAR_WIDTH = 3;
+const TICK_SPACING = 96;
 
 /**
  * Cut with an ellipsis to fit its room. Returns its width.
@@ -58,15 +59,35 @@ function writeTitle(pen, scene, band, title, detail) {
  * @param {Scene} scene
  */
 function drawAxis(pen, scene) {
-  const least = ((scene.to - scene.from) * 96) / scene.width;
+  const least = timePerPixel(scene) * TICK_SPACING;
   const decade = 10 ** Math.floor(Math.log10(least));
   const step = decade * ([1, 2, 5].find((factor) => factor * decade >= least) ?? 10);
-  for (let tick = Math.ceil(scene.from / step); tick * step <= scene.to; tick++) {
-    const x = Math.round(xOf(scene, tick * step));
+  for (let x = 0; x <= scene.width;) {
+    const time = Math.ceil(timeAt(scene, x) / step) * step;
+    const at = Math.max(xOf(scene, time), x);
+    const paused = scene.pauses.some(({ from, to }) => time > from && time < to);
+    x = at + (paused ? 2 : TICK_SPACING * 0.8);
+    if (paused || at > scene.width - 24) continue;
     pen.fillStyle = scene.colour("faint-ink");
-    pen.fillRect(x, AXIS_HEIGHT - 6, 1, 6);
-    if (x < scene.width - 30)
-      write(pen, scene, tick ? formatMoment(tick * step, step) : "0", { x, y: 9, align: "center" });
+    pen.fillRect(Math.round(at), AXIS_HEIGHT - 6, 1, 6);
+    write(pen, scene, time ? formatMoment(time, step) : "0", { x: at, y: 9, align: "center" });
+  }
+}
+
+/**
+ * A pause is a pale break in the band, with a dashed line.
+ * @param {Pen} pen
+ * @param {Scene} scene
+ * @param {Band} band
+ */
+function drawPauses(pen, scene, { top, height }) {
+  for (const { from, to } of scene.pauses) {
+    const [left, right] = [Math.max(xOf(scene, from), 0), Math.min(xOf(scene, to), scene.width)];
+    if (right <= left) continue;
+    pen.fillStyle = `${scene.colour("card")}99`;
+    pen.fillRect(left, top, right - left, height);
+    pen.fillStyle = scene.colour("faint-ink");
+    for (let y = top; y < top + height - 2; y += 6) pen.fillRect((left + right) / 2, y, 1, 3);
   }
 }
 
@@ -226,8 +247,8 @@ function drawStrip(pen, scene, band) {
   pen.fillRect(0, band.top + band.height / 2 - 0.5, scene.width, 1);
   const peaks = bytes
     ? formatBytes(peak)
-    : `${formatAmount("", Math.ceil(up.peak))} on the GPU and ${formatAmount("", Math.ceil(down.peak))} on the CPU`;
-  const detail = `at most ${peaks} in ${formatTime(((scene.to - scene.from) * BAR_WIDTH) / scene.width)}`;
+    : `${formatCount(Math.ceil(up.peak))} on the GPU and ${formatCount(Math.ceil(down.peak))} on the CPU`;
+  const detail = `at most ${peaks} in ${formatTime(timePerPixel(scene) * BAR_WIDTH)}`;
   writeTitle(
     pen,
     scene,
@@ -259,5 +280,6 @@ export function drawMap(canvas, scene) {
     pen.fillRect(0, band.top, scene.width, band.height);
     if (band.kind === "lane") drawLane(pen, scene, band);
     else drawStrip(pen, scene, band);
+    drawPauses(pen, scene, band);
   }
 }

@@ -1,5 +1,7 @@
 // Where each part of a page map goes on its canvas.
 
+import { positionOf, timeOf } from "./pauses.js";
+
 export const AXIS_HEIGHT = 24;
 export const TITLE_HEIGHT = 24;
 export const SHELF_HEIGHT = 20;
@@ -42,9 +44,10 @@ export function bandsOf(map, lanes) {
   const laneHeight = tall <= 1 ? 256 : tall <= 3 ? 128 : 64;
   for (const lane of lanes)
     bands.push({ kind: "lane", lane, ...take(TITLE_HEIGHT + 2, lane.rows > 1 ? laneHeight : 40) });
+  bands.push({ kind: "faults", ...take(TITLE_HEIGHT + 2, 48) });
   if (map.migrations !== "unobserved")
     bands.push({ kind: "traffic", ...take(TITLE_HEIGHT + 2, 64) });
-  bands.push({ kind: "faults", ...take(TITLE_HEIGHT + 2, 48) });
+
   return bands;
 }
 
@@ -53,8 +56,9 @@ export function bandsOf(map, lanes) {
  * @param {Scene} scene
  * @param {number} time
  */
-export function xOf(scene, time) {
-  return ((time - scene.from) / (scene.to - scene.from)) * scene.width;
+export function xOf({ pauses, from, to, width }, time) {
+  const start = positionOf(pauses, from);
+  return ((positionOf(pauses, time) - start) / (positionOf(pauses, to) - start)) * width;
 }
 
 /**
@@ -62,5 +66,13 @@ export function xOf(scene, time) {
  * @param {number} x Pixels from the plot's left edge.
  */
 export function timeAt(scene, x) {
-  return scene.from + (x / scene.width) * (scene.to - scene.from);
+  return timeOf(scene.pauses, positionOf(scene.pauses, scene.from) + x * timePerPixel(scene));
+}
+
+/**
+ * Outside the pauses.
+ * @param {Scene} scene
+ */
+export function timePerPixel({ pauses, from, to, width }) {
+  return (positionOf(pauses, to) - positionOf(pauses, from)) / width;
 }

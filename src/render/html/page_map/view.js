@@ -8,6 +8,7 @@ import { drawMap } from "./draw.js";
 import { listenToKeys, listenToPointer } from "./gestures.js";
 import { bytesMoved } from "./layers.js";
 import { bandsOf, timeAt } from "./layout.js";
+import { pausesOf, positionOf, timeOf } from "./pauses.js";
 
 const LANES_AT_FIRST = 6;
 const FEWEST_COLUMNS = 8;
@@ -52,6 +53,7 @@ export class PageMapView {
       width: 1,
       height: 0,
       bands: [],
+      pauses: pausesOf(map),
       place: null,
       colour,
     };
@@ -102,6 +104,7 @@ export class PageMapView {
           modes.map(([, label]) => label),
           (index) => this.setMode(modes[index][0]),
         ),
+        this.pauseSwitch(),
         el("div", { class: "choice", role: "group", "aria-label": "Zoom" }, moves),
       ),
       complete === false &&
@@ -113,6 +116,16 @@ export class PageMapView {
       el("p", { class: "aside" }, MIGRATION_NOTES[migrations], " ", HELP),
       this.more,
     );
+  }
+
+  pauseSwitch() {
+    const { pauses } = this.current;
+    const box = el("input", { type: "checkbox", checked: true });
+    box.addEventListener("change", () => {
+      this.current.pauses = box.checked ? pauses : [];
+      this.redraw();
+    });
+    return pauses.length > 0 && el("label", { class: "choice" }, box, "Shorten idle time (dashed)");
   }
 
   /** @param {string} name */
@@ -161,12 +174,12 @@ export class PageMapView {
    * @param {number} to
    */
   show(from, to) {
-    const length = Math.min(
-      Math.max(to - from, FEWEST_COLUMNS * this.map.column_ns),
-      this.duration,
-    );
-    this.current.from = Math.min(Math.max((from + to - length) / 2, 0), this.duration - length);
-    this.current.to = this.current.from + length;
+    const { pauses } = this.current;
+    const [start, end, whole] = [from, to, this.duration].map((time) => positionOf(pauses, time));
+    const length = Math.min(Math.max(end - start, FEWEST_COLUMNS * this.map.column_ns), whole);
+    const first = Math.min(Math.max((start + end - length) / 2, 0), whole - length);
+    this.current.from = timeOf(pauses, first);
+    this.current.to = timeOf(pauses, first + length);
     this.redraw();
   }
 

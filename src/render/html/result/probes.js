@@ -1,7 +1,7 @@
 // A section for each probe, with the same probe of several files overlaid.
 
 import { el } from "../dom.js";
-import { formatBytes, formatInUnit, isKnown } from "../format.js";
+import { formatBytes, formatInUnit, isKnown, typeset } from "../format.js";
 import { fileTag, guarded, table } from "../widgets.js";
 import { entryOf, letterOf, lineUp } from "./entries.js";
 import { latencyView } from "./latency_chart.js";
@@ -37,7 +37,7 @@ function groupView(files, parts) {
   const entries = lineUp(all, (entry) => entry.figures.label).flat();
   const verdicts = parts.map(({ file, group }) => {
     const tag = fileTag(letterOf(files, files.indexOf(file)));
-    return group.conclusions.length > 0 && el("p", {}, tag, group.conclusions.join(" "));
+    return group.conclusions.length > 0 && el("p", {}, tag, typeset(group.conclusions.join(" ")));
   });
   return el(
     "div",

@@ -1,7 +1,7 @@
 // The report on results: the answer first, then the evidence.
 
 import { el, fill } from "../dom.js";
-import { formatNumber } from "../format.js";
+import { formatNumber, typeset } from "../format.js";
 import { hmmBlockers, machineFacts, provenance } from "../machine.js";
 import { PageMapView } from "../page_map/view.js";
 import { facts, fileTag, guarded, warning } from "../widgets.js";
@@ -16,6 +16,7 @@ import { probeSections } from "./probes.js";
 function resultAnswer(file, letter) {
   const { platform, settings, interrupted } = file.document;
   const { conclusions, tally, link_limit: link } = file.analysis;
+  const [claim, ...evidence] = typeset(conclusions[0]).split(": ");
   const failed = el(
     "span",
     { class: tally.failed > 0 ? "failed" : null },
@@ -25,8 +26,8 @@ function resultAnswer(file, letter) {
     "div",
     { class: "answer" },
     el("p", { class: "aside" }, fileTag(letter), provenance(file)),
-    el("p", { class: "lead" }, conclusions[0]),
-    el("p", { class: "follow" }, conclusions[1]),
+    el("p", { class: "lead" }, claim, evidence.length > 0 && ":"),
+    el("p", { class: "follow" }, evidence.join(": "), " ", typeset(conclusions[1] ?? "")),
     facts([
       ["Memory mode", platform?.mode ?? "unknown"],
       ...machineFacts(platform, settings?.device ?? 0),

@@ -2,8 +2,8 @@
 
 import { countFigure, gpuFaultUnit } from "../counts.js";
 import { el, fill, svg, whenSized } from "../dom.js";
-import { formatInUnit, formatNumber, formatTime, isKnown } from "../format.js";
-import { choice, disclosure, fileTag, hideTip, showTip, table } from "../widgets.js";
+import { formatInUnit, formatNumber, formatTime, isKnown, typeset } from "../format.js";
+import { button, choice, disclosure, fileTag, hideTip, showTip, table } from "../widgets.js";
 import { entryOf, phaseOf, speedOf, timesOf } from "./entries.js";
 import { SERIES_COLOURS, horizontalAxis, logScale, polyline, verticalAxis } from "./log_chart.js";
 import { measuresOf } from "./sweep_measures.js";
@@ -180,23 +180,37 @@ function drawSweep(sweep, curves, measure, width) {
   return chart;
 }
 
-/** @param {Curve[]} curves */
-function sweepLegend(curves) {
+/**
+ * Pressing a series shows it alone; pressing it again shows them all.
+ * @param {Curve[]} curves
+ * @param {(shown: Curve[]) => void} show
+ */
+function sweepLegend(curves, show) {
   const keys = curves.map((curve) => {
     const sample = styled(curve, [
       svg("path", { class: "line", d: "M0 6H28" }),
       marker(curve, 14, 6),
     ]);
-    return el(
-      "li",
-      {},
+    const press = () => {
+      const alone = key.ariaPressed !== "true";
+      for (const other of keys) other.ariaPressed = String(alone && other === key);
+      show(alone ? curves.filter(({ series }) => series.label === curve.series.label) : curves);
+    };
+    const label = [
       svg("svg", { width: 28, height: 12 }, sample),
       fileTag(curve.tag),
       curve.series.label,
-    );
+    ];
+    const key = button(label, press, { "aria-pressed": "false", title: "Show this series alone" });
+    return key;
   });
-  const key = "Bands span the runs; dotted lines are predicted; rings are crossovers.";
-  return el("ul", { class: "legend" }, keys, el("li", { class: "aside" }, key));
+  const meaning = "Bands span the runs; dotted lines are predicted; rings are crossovers.";
+  return el(
+    "ul",
+    { class: "legend" },
+    keys.map((key) => el("li", {}, key)),
+    el("li", { class: "aside" }, meaning),
+  );
 }
 
 /**
@@ -260,15 +274,15 @@ export function sweepView(files, parts) {
   const [{ sweep }, curves] = [parts[0], curvesOf(files, parts)];
   const measures = measuresOf(curves.flatMap((curve) => curve.points));
   const holder = el("div", { class: "plot" });
-  let measure = measures[0];
-  const draw = () => fill(holder, drawSweep(sweep, curves, measure, holder.clientWidth));
+  let [measure, shown] = [measures[0], curves];
+  const draw = () => fill(holder, drawSweep(sweep, shown, measure, holder.clientWidth));
   whenSized(holder, draw);
   const choose = (/** @type {number} */ index) => {
     measure = measures[index];
     draw();
   };
   const notes = curves.flatMap(({ series, tag }) =>
-    series.notes.map((note) => el("li", {}, fileTag(tag), note)),
+    series.notes.map((note) => el("li", {}, fileTag(tag), typeset(note))),
   );
   return [
     el(
@@ -282,7 +296,10 @@ export function sweepView(files, parts) {
       ),
     ),
     holder,
-    sweepLegend(curves),
+    sweepLegend(curves, (some) => {
+      shown = some;
+      draw();
+    }),
     el("ul", { class: "notes" }, notes),
     disclosure("The figures", () => sweepTable(sweep, curves)),
   ];

@@ -74,7 +74,7 @@ function metricMeasure({ name, unit }) {
 }
 
 /**
- * Time, and every other measure that these points have.
+ * The measures that these points have, the most telling first.
  * @param {SweepPoint[]} points
  */
 export function measuresOf(points) {
@@ -83,5 +83,10 @@ export function measuresOf(points) {
   const others = [SPEED, SPEEDUP, MIGRATED, ...own.map(metricMeasure)];
   const shows = (/** @type {Measure} */ measure) =>
     points.some((point) => ![0, 1].includes(measure.read(point).value ?? 0));
-  return [TIME, ...others.filter(shows)];
+  const predicted = own.find((metric) => isKnown(metric.predicted));
+  const all = [TIME, ...others.filter(shows)];
+  const leading = points.some((point) => point.fitted)
+    ? SPEED.name
+    : (predicted?.name ?? SPEEDUP.name);
+  return all.sort((a, b) => Number(b.name === leading) - Number(a.name === leading));
 }

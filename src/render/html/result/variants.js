@@ -125,7 +125,7 @@ function variantColumns(rows, limit) {
       heading: "CPU faults",
       cell: (row) => countFigure(row.phase, "cpu_faults"),
     },
-    bytesColumn(rows, "h2d"),
+    (any("h2d_bytes") || !any("d2h_bytes")) && bytesColumn(rows, "h2d"),
     any("d2h_bytes") && bytesColumn(rows, "d2h"),
   ];
   return columns.filter((column) => column !== false);
