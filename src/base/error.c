@@ -6,7 +6,8 @@
 #include <string.h>
 
 /* The cause is what matters, so an overlong subject is cut before the cause is. */
-static void join(struct error *error, const char *cause, const char *format, va_list arguments)
+__attribute__((format(printf, 3, 0))) static void join(struct error *error, const char *cause,
+                                                       const char *format, va_list arguments)
 {
     char subject[sizeof error->message / 2];
     char kept[sizeof error->message / 2 - 2];

@@ -49,5 +49,6 @@ libumscope_dep = declare_dependency(link_with: libumscope, include_directories: 
 install_headers('../../include/umscope/umscope.h', subdir: 'umscope')
 import('pkgconfig').generate(
   libumscope,
+  libraries_private: ['-pthread', '-ldl', '-lm'],
   description: 'Count CUDA unified-memory faults and migrations in your own program',
 )

@@ -12,11 +12,13 @@
 #include "model/reading.h"
 
 /* Declares `item` for the loop. `array` may be NULL or no array, and is evaluated on each turn. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared */
 #define JSON_FOR_EACH(item, array)                                                   \
     for (size_t item##_index = 0, item##_again = 1;                                  \
          item##_again && item##_index < json_array_size(array); item##_index++)      \
         for (json_t *item = (item##_again = 0, json_array_get(array, item##_index)); \
-             !item##_again; item##_again = 1) /* NOLINT(bugprone-macro-parentheses) */
+             !item##_again; item##_again = 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Null for NULL; invalid UTF-8 is spelled out as text_valid does. */
 json_t *json_text(const char *text);
