@@ -141,3 +141,18 @@ int64_t cupti_clock_offset(const struct cupti_api *cupti)
     }
     return offset;
 }
+
+bool cupti_configure_unified_memory(const struct cupti_api *cupti, struct error *error)
+{
+    CUpti_ActivityUnifiedMemoryCounterConfig
+        kinds[CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD];
+    for (size_t i = 0; i < LENGTH_OF(kinds); i++)
+        kinds[i] = (CUpti_ActivityUnifiedMemoryCounterConfig){
+            .scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
+            .kind = (CUpti_ActivityUnifiedMemoryCounterKind)(i + 1),
+            .enable = 1,
+        };
+    return cupti_check(cupti,
+                       cupti->cuptiActivityConfigureUnifiedMemoryCounter(kinds, LENGTH_OF(kinds)),
+                       "cuptiActivityConfigureUnifiedMemoryCounter", error);
+}

@@ -43,4 +43,7 @@ bool cupti_check(const struct cupti_api *cupti, CUptiResult result, const char *
 /* Add it to a CUPTI timestamp to get clock_now's time. The clocks drift: ask again now and then. */
 int64_t cupti_clock_offset(const struct cupti_api *cupti);
 
+/* Asks for all eight kinds of unified-memory record, on all devices. */
+bool cupti_configure_unified_memory(const struct cupti_api *cupti, struct error *error);
+
 #endif

@@ -93,20 +93,10 @@ static bool claim(struct cupti_source *source, struct error *error)
 
 static bool listen_to_all_kinds(struct cupti_source *source, struct error *error)
 {
-    CUpti_ActivityUnifiedMemoryCounterConfig kinds[UM_KIND_END - 1];
-    for (size_t i = 0; i < LENGTH_OF(kinds); i++)
-        kinds[i] = (CUpti_ActivityUnifiedMemoryCounterConfig){
-            .scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
-            .kind = (CUpti_ActivityUnifiedMemoryCounterKind)(i + 1),
-            .enable = 1,
-        };
-    const struct cupti_api *cupti = source->cupti;
     source->listening =
-        cupti_check(cupti,
-                    cupti->cuptiActivityConfigureUnifiedMemoryCounter(kinds, LENGTH_OF(kinds)),
-                    "cuptiActivityConfigureUnifiedMemoryCounter", error) &&
-        cupti_records_listen(cupti, CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER, take_record, source,
-                             error);
+        cupti_configure_unified_memory(source->cupti, error) &&
+        cupti_records_listen(source->cupti, CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER, take_record,
+                             source, error);
     return source->listening;
 }
 
