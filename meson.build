@@ -48,6 +48,7 @@ subdir('helpers')
 umscope = executable('umscope', cli_sources, dependencies: cli_deps, install: true)
 
 subdir('examples')
+subdir('examples/library')
 subdir('packaging')
 subdir('tests')
 subdir('benchmarks')

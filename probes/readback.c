@@ -65,7 +65,7 @@ const struct probe readback_probe = {
             {"prefetch", "cudaMemPrefetchAsync to the CPU", ON_UNIFIED, NEEDS_PAGING, PREFETCH,
              .suites = "prefetch"},
             {"copy-out", "The pages stay on the GPU; cudaMemcpy to pinned memory", ON(MANAGED),
-             NEEDS_PAGING, .option = COPY_OUT},
+             NEEDS_PAGING, COPY_OUT, .suites = "prefetch"},
             {"in-place",
              "Preferred on the CPU and accessed by the GPU: the kernel writes over the link",
              ON_UNIFIED, NEEDS_PAGING, IN_PLACE, .suites = "advise"},

@@ -18,3 +18,4 @@ endif
 subdir('cli')
 subdir('browser')
 subdir('fuzz')
+subdir('probes')

@@ -51,7 +51,8 @@ const struct command list_command = {
     .options =
         (const struct option_spec[]){
             {"suite", 0, "SUITE",
-             "Only this suite: quick, full, demand, prefetch, advise, pingpong, hmm or unverified"},
+             "Only this suite: quick, full, demand, prefetch, advise, pingpong, explicit, hmm or "
+             "unverified"},
             {"json", 0, NULL, "Print JSON, with each case's sizes, parameters and suites"},
             {0},
         },

@@ -14,7 +14,7 @@
 
 const struct option_spec run_option_specs[] = {
     {"suite", 0, "SUITE",
-     "quick (the default with no GLOB), full, demand, prefetch, advise, pingpong, hmm or "
+     "quick (the default with no GLOB), full, demand, prefetch, advise, pingpong, explicit, hmm or "
      "unverified"},
     {"size", 0, "SIZES",
      "A size (256M, 1.5G; units are powers of 1024), a list (4K,2M) or a range (4K..1G, "

@@ -76,8 +76,8 @@ static json_t *suites_of(const struct probe_case *which)
         append(suites, json_stringn(word, length));
         word += length;
     }
-    if (system)
-        append(suites, json_string("hmm"));
+    if (which->allocator != MANAGED)
+        append(suites, json_string(system ? "hmm" : "explicit"));
     if (system || which->variant->needs & (NEEDS_SECOND_GPU | NEEDS_SECOND_NODE))
         append(suites, json_string("unverified"));
     return suites;

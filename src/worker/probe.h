@@ -33,7 +33,7 @@ struct variant {
     unsigned allocators;
     unsigned needs;     /* NEEDS_ bits */
     int option;         /* the probe's own, for telling variants apart */
-    const char *suites; /* set apart by spaces; full, hmm and unverified follow from the rest */
+    const char *suites; /* set apart by spaces; full, explicit, hmm and unverified are implied */
     /* Where set, these replace the probe's. */
     void (*run)(struct trial *trial);
     const char *headline, *baseline, *sizes;
