@@ -18,4 +18,5 @@ endif
 subdir('cli')
 subdir('browser')
 subdir('fuzz')
+subdir('library')
 subdir('probes')
