@@ -26,12 +26,15 @@ has_manual_and_completions() {
 
 # A second argument is a root that the prefix has been unpacked under.
 builds_the_library_examples() {
-    local example flags
+    local example flags cuda
+    cuda=$(echo "$conda_prefix"-cuda-13.2/targets/*)
     PKG_CONFIG_PATH=$(dirname "$(find "$1" -name umscope.pc)")
     export PKG_CONFIG_PATH PKG_CONFIG_SYSROOT_DIR=${2:-}
     eval "flags=($(pkg-config --cflags --libs umscope))"
     for example in examples/library/*.c; do
-        cc -std=c11 -Wall -Werror "$example" -o "$scratch/example" "${flags[@]}"
+        cc -std=c11 -Wall -Werror "$example" -o "$scratch/example" "${flags[@]}" \
+            -isystem "$cuda/include" -L"$cuda/lib" -lcudart_static
+        LD_LIBRARY_PATH=${PKG_CONFIG_PATH%/*} ldd "$scratch/example" | grep -F "=> $1/"
     done
 }
 

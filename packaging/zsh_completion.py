@@ -18,6 +18,16 @@ _umscope_cases() {
     _multi_parts / cases
 }
 
+# Completes what follows -- as a command line of its own. Fails if the cursor is not there.
+_umscope_program() {
+    local -i dashes=${words[(i)--]}
+    ((dashes < CURRENT)) || return 1
+    shift $dashes words
+    ((CURRENT -= dashes))
+    _normal
+    return 0
+}
+
 local umscope=$words[1]
 local -a commands=(
 @COMMANDS@
@@ -37,7 +47,7 @@ OPERANDS: dict[str, list[str]] = {
     "none": [],
     "file": ["*:file:_files"],
     "case": ["*:case:_umscope_cases"],
-    "program": ["(-)1:program:_command_names -e", "*::arguments:_normal"],
+    "program": [":program:_command_names -e", "*:argument:_files"],
 }
 
 
@@ -53,7 +63,8 @@ def specifications(option: Option) -> list[str]:
 
 def branch(command: Command) -> str:
     words = [word for option in command.options for word in specifications(option)]
-    lines = ["_arguments -S", *map(shlex.quote, words + OPERANDS[command.operand])]
+    first = "_umscope_program || " if command.operand == "program" else ""
+    lines = [f"{first}_arguments -S", *map(shlex.quote, words + OPERANDS[command.operand])]
     return f"{command.name})\n    " + " \\\n        ".join(lines) + "\n    ;;"
 
 
