@@ -15,6 +15,8 @@ def double(words: Any) -> None:
 
 
 def main() -> None:
+    if not hasattr(numpy, "row_stack"):  # numba-cuda needs it, and newer NumPy has dropped it
+        vars(numpy)["row_stack"] = numpy.vstack
     require_room(COUNT * 8, cuda.current_context().get_memory_info().free)
     words = cuda.managed_array(COUNT, dtype=numpy.int64)  # finding: demand_streaming
     words[:] = 21

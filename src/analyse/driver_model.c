@@ -6,6 +6,28 @@
 /* The driver forgets thrashing after 2,000 lapses of 500 microseconds. */
 #define THRASHING_EPOCH SECOND
 
+/* How many of the `count` bits from `first` on are part of the block. */
+static unsigned bits_within(const struct block_model *block, unsigned first, unsigned count)
+{
+    unsigned end = BLOCK_BITS - block->missing_tail;
+    return first < end ? SMALLER(count, end - first) : 0;
+}
+
+/* The prefetcher enters an attached range only if it has a fault itself. Neighbours count as one.
+ */
+static struct block_mask attached_without_fault(const struct block_model *block,
+                                                const struct fault_set *faults)
+{
+    struct block_mask spared = {{0}};
+    for (unsigned first = mask_find(&block->attached, 0, true), end; first < BLOCK_BITS;
+         first = mask_find(&block->attached, end, true)) {
+        end = mask_find(&block->attached, first, false);
+        if (mask_find(&faults->faulted, first, true) >= end)
+            spared = mask_or(spared, mask_range(first, end));
+    }
+    return spared;
+}
+
 /* The pages of each granule that are there or about to be, as running sums. */
 static void count_density(const struct block_model *block, const struct fault_set *faults,
                           unsigned before[GRANULES + 1])
@@ -20,7 +42,8 @@ static void count_density(const struct block_model *block, const struct fault_se
         unsigned count = pages == 0xffff ? GRANULE_BITS
                          : pages == 0    ? 0
                                          : (unsigned)__builtin_popcount(pages);
-        before[granule + 1] = before[granule] + count;
+        before[granule + 1] =
+            before[granule] + SMALLER(count, bits_within(block, bit, GRANULE_BITS));
     }
 }
 
@@ -36,7 +59,7 @@ static struct block_mask prefetched_with(const struct block_model *block,
         for (unsigned size = GRANULES; size > 0; size /= 2) {
             unsigned first = granule & ~(size - 1);
             if ((before[first + size] - before[first]) * 100 >
-                size * GRANULE_BITS * DENSITY_THRESHOLD) {
+                bits_within(block, first * GRANULE_BITS, size * GRANULE_BITS) * DENSITY_THRESHOLD) {
                 end = first + size;
                 added = mask_or(added, mask_range(first * GRANULE_BITS, end * GRANULE_BITS));
                 break;
@@ -44,7 +67,8 @@ static struct block_mask prefetched_with(const struct block_model *block,
         }
         bit = mask_find(&calm, end * GRANULE_BITS, true);
     }
-    return mask_without(added, block->thrashing);
+    added = mask_and(added, mask_range(0, BLOCK_BITS - block->missing_tail));
+    return mask_without(added, mask_or(block->thrashing, attached_without_fault(block, faults)));
 }
 
 static struct block_mask bring(struct block_model *block, struct block_mask pages,

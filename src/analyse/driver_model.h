@@ -22,6 +22,9 @@ struct block_model {
     struct block_mask read_mostly;
     struct block_mask thrashing;
     int64_t thrashed_at;
+    struct block_mask attached; /* by cudaStreamAttachMemAsync */
+    unsigned
+        missing_tail; /* bits past the end of the allocation, which are not part of the block */
 };
 
 /* Faults that the driver serves together: a GPU's batch within one block, or one CPU fault. */

@@ -33,9 +33,9 @@ static bool shares_falsely(const struct access_pattern *pattern)
 {
     int64_t pulls = pattern->cpu_pulls.count;
     bool granule_at_a_time = pattern->demand_bytes[SIDE_CPU] / pulls <= (int64_t)GRANULE_BYTES;
-    bool gpu_faults_seen = pattern->gpu_pulls > 0 || pattern->demand_bytes[SIDE_GPU] > 0;
+    bool gpu_takes_it = pattern->demand_bytes[SIDE_GPU] > 0;
     return pattern->crowded_pulls * 2 > pulls ||
-           (pattern->contested == 0 && granule_at_a_time && gpu_faults_seen);
+           (pattern->contested == 0 && granule_at_a_time && gpu_takes_it);
 }
 
 /* FINDING_KIND_END if the same pages do not keep changing sides, or do so in bulk. */
@@ -47,7 +47,7 @@ static enum finding_kind kind_of_bounce(const struct access_pattern *pattern)
         return FINDING_FALSE_SHARING;
     if (pattern->thrashing > 0 && pattern->mitigations > 0)
         return FINDING_THRASHING;
-    if (!bounces || pattern->gpu_pulls == 0)
+    if (!bounces || pattern->demand_bytes[SIDE_GPU] == 0)
         return FINDING_KIND_END;
     if (pattern->cpu_pull_writes == 0 && pattern->gpu_writes == 0)
         return FINDING_READ_ONLY_BOUNCE;

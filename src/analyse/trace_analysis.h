@@ -137,7 +137,7 @@ struct traced_process {
         uint64_t from, to;
     } last_owner;
     uint32_t last_block;
-    int64_t last_fault;
+    int64_t last_fault, sampled_until;
     struct {
         struct fault_set faults;
         uint32_t block; /* 0 when there are none */
@@ -155,13 +155,14 @@ struct trace_analysis {
     bool ended, damaged;
     struct trace_end end;
     int64_t origin, latest, events;
+    int64_t first_context, last_totals; /* 0 if there are none */
     int64_t kernel_time, step_time;
     bool saw_kernels;
     int64_t injected[CALL_OUTCOME_END];
     struct {
         int64_t count, bytes;
     } allocators[ALLOCATOR_END];
-    int64_t ambiguous_faults;
+    int64_t ambiguous_faults, fatal_faults;
     size_t text_bytes;
 
     LIST_OF(struct traced_process) processes;
@@ -229,7 +230,7 @@ static inline void traffic_add(struct traffic *sum, const struct traffic *part)
 }
 
 void trace_load(struct trace_analysis *analysis, struct trace_reader *reader);
-/* Puts the steps in the order in which they took effect. The kernels must not be sorted yet. */
+/* Puts the steps in the order in which they took effect. */
 void trace_order_steps(struct trace_analysis *analysis);
 void trace_replay(struct trace_analysis *analysis, struct trace_reader *reader);
 void trace_put_tables(const struct trace_analysis *analysis, json_t *summary);

@@ -4,6 +4,8 @@
 #include "analyse/trace_owners.h"
 
 #define FIRST_GPU 1
+/* CUDA packs allocations up to this size into shared blocks, and maps larger ones to the page. */
+#define LARGEST_PACKED BLOCK_BYTES
 
 static uint32_t known_block(const struct trace_analysis *analysis,
                             const struct traced_process *process, uint64_t address)
@@ -163,6 +165,10 @@ static bool apply_call(struct trace_analysis *analysis, struct traced_process *p
         block->model.read_mostly = mask_or(block->model.read_mostly, pages);
     if (call->kind == CALL_UNSET_READ_MOSTLY)
         block->model.read_mostly = mask_without(block->model.read_mostly, pages);
+    if (call->kind == CALL_ATTACH)
+        block->model.attached = mask_or(block->model.attached, pages);
+    if (call->kind == CALL_ATTACH_GLOBAL)
+        block->model.attached = mask_without(block->model.attached, pages);
     if (call->kind != CALL_PREFETCH)
         return false;
     bool needed = !mask_is_empty(mask_without(pages, block->model.resident[to]));
@@ -178,10 +184,15 @@ static void take_call(struct trace_analysis *analysis, struct traced_process *pr
                       const struct step *step)
 {
     const struct trace_call *call = &step->call;
-    if (call->kind > CALL_UNSET_READ_MOSTLY || call->bytes == 0)
+    uint32_t id = owner_of(analysis, process, call->address, call->begin).allocation;
+    struct access_pattern *pattern = &analysis->allocations.items[id].pattern;
+    uint64_t bytes = call->bytes ? call->bytes : analysis->allocations.items[id].bytes;
+    if (call->kind == CALL_LAUNCH_AFTER_ATTACH)
+        process->sampled_until = LARGER(process->sampled_until, call->end);
+    if (call->kind == CALL_LAUNCH_AFTER_ATTACH || bytes == 0)
         return;
     uint64_t from = call->address - call->address % process->page_size;
-    uint64_t to = ROUND_UP(end_within_limit(call->address, call->bytes), process->page_size);
+    uint64_t to = ROUND_UP(end_within_limit(call->address, bytes), process->page_size);
     bool needed = false;
     for (uint64_t address = from; address < to; address += BLOCK_BYTES - address % BLOCK_BYTES) {
         struct traced_block *block = block_at(analysis, process, address, step->time);
@@ -192,13 +203,40 @@ static void take_call(struct trace_analysis *analysis, struct traced_process *pr
     }
     if (call->kind != CALL_PREFETCH || call->injected)
         return;
-    uint32_t id = owner_of(analysis, process, call->address, call->begin).allocation;
-    struct access_pattern *pattern = &analysis->allocations.items[id].pattern;
     pattern->prefetches++;
     if (needed)
         return;
     episode_add(&pattern->idle_prefetches, call->begin, from, call->end - call->begin);
     pattern->idle_prefetches.highest = LARGER(pattern->idle_prefetches.highest, to - 1);
+}
+
+void blocks_take_sample(struct trace_analysis *analysis, struct traced_process *process,
+                        const struct event *migration)
+{
+    if (migration->cause != CAUSE_USER || migration->time > process->sampled_until)
+        return;
+    blocks_serve_faults(analysis, process);
+    struct traced_block *block = block_at(analysis, process, migration->address, migration->time);
+    if (!block)
+        return;
+    enum side to = migration->to == PROCESSOR_CPU ? SIDE_CPU : SIDE_GPU;
+    struct block_mask pages =
+        mask_of_bytes(block->address, migration->address, migration->address + migration->bytes);
+    charge_pages(analysis, process, &(struct culprit){.time = migration->time},
+                 model_prefetch(&block->model, pages, to),
+                 migration_to(to, migration->to, CAUSE_USER, block->address, migration->time));
+}
+
+static void trim_last_block(struct trace_analysis *analysis, struct traced_process *process,
+                            const struct traced_allocation *allocation)
+{
+    uint64_t end = ROUND_UP(allocation->address + allocation->bytes, process->page_size);
+    if (allocation->kind != ALLOCATOR_MANAGED || allocation->bytes <= LARGEST_PACKED ||
+        end % BLOCK_BYTES == 0)
+        return;
+    struct traced_block *block = block_at(analysis, process, end, allocation->begin);
+    if (block)
+        block->model.missing_tail = BLOCK_BITS - bit_of(end);
 }
 
 void blocks_take_steps(struct trace_analysis *analysis, struct traced_process *process,
@@ -214,6 +252,7 @@ void blocks_take_steps(struct trace_analysis *analysis, struct traced_process *p
             take_call(analysis, process, step);
         } else if (step->kind == STEP_ALLOCATE) {
             owners_add(analysis, process, step->allocation);
+            trim_last_block(analysis, process, allocation);
         } else {
             owners_remove(analysis, process, step->allocation);
             forget_blocks(analysis, process, allocation);

@@ -16,6 +16,10 @@ bool blocks_fault_joins(const struct trace_analysis *analysis, const struct trac
                         const struct event *fault);
 void blocks_serve_faults(struct trace_analysis *analysis, struct traced_process *process);
 
+/* Brings the model up to date with a migration that was recorded although bytes are estimated. */
+void blocks_take_sample(struct trace_analysis *analysis, struct traced_process *process,
+                        const struct event *migration);
+
 /* Applies the process's allocations, frees and calls that take effect by `time`. */
 void blocks_take_steps(struct trace_analysis *analysis, struct traced_process *process,
                        int64_t time);

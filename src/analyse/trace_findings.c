@@ -5,6 +5,7 @@
 #include "analyse/finding.h"
 #include "analyse/policy.h"
 #include "analyse/ranking.h"
+#include "analyse/short_name.h"
 
 #define WORTH_SAYING MILLISECOND
 #define LISTED_FINDINGS 100
@@ -72,10 +73,12 @@ static json_t *finding_json(const struct trace_analysis *analysis,
     bool on_the_host = group->kind == FINDING_DEMAND_READBACK ||
                        group->kind == FINDING_REDUNDANT_PREFETCH ||
                        group->kind == FINDING_EARLY_READ_MOSTLY;
+    const char *full_name = on_the_host ? NULL : costliest_kernel(analysis, id);
+    char *kernel = full_name ? short_name(full_name) : NULL;
     struct finding_subject subject = {
         .allocation = allocation,
         .page_size = analysis->processes.items[allocation->process].page_size,
-        .kernel = on_the_host ? NULL : costliest_kernel(analysis, id),
+        .kernel = kernel,
         .python = site_is_python(analysis_allocation_site(analysis, id)),
     };
     json_t *finding = json_object();
@@ -88,6 +91,7 @@ static json_t *finding_json(const struct trace_analysis *analysis,
     put(finding, "kernel", json_text(subject.kernel));
     put_place(finding, analysis, &subject, &group->episode);
     free(name);
+    free(kernel);
     return finding;
 }
 

@@ -49,11 +49,24 @@ static void load_process(struct trace_analysis *analysis, struct traced_process 
         process->name = keep_text(analysis, record->text[0]);
 }
 
+static void load_collector(struct trace_analysis *analysis, struct traced_process *process,
+                           const struct trace_record *record)
+{
+    process->collected = true;
+    process->collector = record->as.collector;
+    process->collector.level = SMALLER(process->collector.level, LEVEL_FULL);
+    if (!analysis->gpu)
+        analysis->gpu = keep_text(analysis, record->text[0]);
+    if (!analysis->first_context)
+        analysis->first_context = take_time(analysis, process->collector.time);
+}
+
 static void load_totals(struct trace_analysis *analysis, struct traced_process *process,
                         const struct trace_record *record)
 {
     const struct trace_totals *totals = &record->as.totals;
-    take_time(analysis, totals->time);
+    int64_t time = take_time(analysis, totals->time);
+    analysis->last_totals = LARGER(analysis->last_totals, time);
     process->has_totals = true;
     process->totals = (struct measurement){
         .completeness = SMALLER(totals->completeness, COMPLETENESS_INCOMPLETE),
@@ -262,10 +275,7 @@ static void load_for_process(struct trace_analysis *analysis, const struct trace
         process->ended = true;
         break;
     case TRACE_COLLECTOR:
-        process->collected = true;
-        process->collector = record->as.collector;
-        process->collector.level = SMALLER(process->collector.level, LEVEL_FULL);
-        analysis->gpu = analysis->gpu ? analysis->gpu : keep_text(analysis, record->text[0]);
+        load_collector(analysis, process, record);
         break;
     case TRACE_TOTALS:
         load_totals(analysis, process, record);

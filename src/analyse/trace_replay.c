@@ -120,6 +120,9 @@ static void replay_mitigation(struct trace_analysis *analysis, struct traced_pro
     pattern->thrashing += event->kind == EVENT_THRASHING;
     pattern->mitigations += event->kind == EVENT_THROTTLE ||
                             (event->kind == EVENT_REMOTE_MAP && event->cause == CAUSE_THRASHING);
+    if (event->kind ==
+        EVENT_THRASHING) /* noticed as the pages moved, so it bears on later faults */
+        blocks_serve_faults(analysis, process);
     struct traced_block *block = block_at(analysis, process, event->address, event->time);
     if (!block || event->kind == EVENT_THROTTLE)
         return;
@@ -147,7 +150,9 @@ static void replay_event(struct trace_analysis *analysis, struct traced_process 
     analysis->latest = LARGER(analysis->latest, event.time);
     blocks_take_steps(analysis, process, event.time);
     if (event.kind == EVENT_MIGRATION) {
-        if (!analysis_estimates(analysis, process))
+        if (analysis_estimates(analysis, process))
+            blocks_take_sample(analysis, process, &event);
+        else
             replay_migration(analysis, process, &event);
         return;
     }
@@ -159,6 +164,8 @@ static void replay_event(struct trace_analysis *analysis, struct traced_process 
         replay_fault(analysis, process, id, &event);
     } else if (event.kind >= EVENT_THRASHING && event.kind <= EVENT_REMOTE_MAP) {
         replay_mitigation(analysis, process, pattern, &event);
+    } else if (event.kind == EVENT_FATAL_FAULT) {
+        analysis->fatal_faults++;
     } else if (event.kind == EVENT_EVICTION) {
         episode_add(&pattern->evictions, event.time, event.address, LONE_FAULT);
         add_bounded(&pattern->evicted_bytes, (int64_t)event.bytes);

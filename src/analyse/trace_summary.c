@@ -134,6 +134,9 @@ static json_t *reconcile(struct trace_analysis *analysis)
 
 static void add_caveats(struct trace_analysis *analysis)
 {
+    if (analysis->fatal_faults > 0)
+        analysis_note(analysis, "The driver could not serve %s faults, as after an illegal access.",
+                      format_count(analysis->fatal_faults).text);
     if (analysis->ambiguous_faults > 0)
         analysis_note(analysis,
                       "%s GPU faults came while several kernels ran; each is charged to the one "
@@ -218,6 +221,8 @@ static void put_run(const struct trace_analysis *analysis, json_t *summary)
     put(summary, "origin_ns", json_integer(analysis->origin));
     put(summary, "duration_ns",
         json_integer(bounded((analysis->ended ? end->time : analysis->latest) - analysis->origin)));
+    put(summary, "working_time_ns",
+        json_count(analysis->first_context ? analysis->last_totals - analysis->first_context : -1));
     put(summary, "kernel_time_ns", json_count(timed ? analysis->kernel_time : -1));
     put(summary, "gpu_step_time_ns", json_count(timed ? analysis->step_time : -1));
     put(summary, "events", json_integer(analysis->events));

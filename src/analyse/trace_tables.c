@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analyse/ranking.h"
+#include "analyse/short_name.h"
 #include "analyse/trace_analysis.h"
 
 #define LISTED_ALLOCATIONS 10000
@@ -217,6 +218,9 @@ static json_t *kernels_json(const struct trace_analysis *analysis)
     for (size_t i = 0; i < analysis->names.count; i++) {
         if (!rows[i])
             continue;
+        char *brief = short_name(analysis->names.items[i].text);
+        put(rows[i], "short_name", json_text(brief));
+        free(brief);
         put(rows[i], "name_id", json_textf("0x%" PRIx64, analysis->names.items[i].id));
         put(rows[i], "in_graph", json_boolean(analysis->names.items[i].in_graph));
         put(rows[i], "allocations", json_array());

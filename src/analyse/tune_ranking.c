@@ -12,7 +12,7 @@
 
 const struct document_format tune_format = {"umscope-tune", 1};
 
-static const char *const measure_keys[MEASURE_END] = {"program", "gpu_step", "kernels"};
+static const char *const measure_keys[MEASURE_END] = {"program", "work", "gpu_step", "kernels"};
 
 struct spread {
     double low, median, high;
@@ -77,9 +77,9 @@ static const char *verdict_on(const struct trial *trial, const json_t *json)
         return "changes_output";
     if (trial->calls == 0)
         return "not_applied";
-    if (changed(json, "program.change", "faster"))
+    if (changed(json, "work.change", "faster"))
         return "helps";
-    if (changed(json, "program.change", "slower") || changed(json, "gpu_step.change", "slower"))
+    if (changed(json, "work.change", "slower") || changed(json, "gpu_step.change", "slower"))
         return "hurts";
     return changed(json, "gpu_step.change", "faster") ? "helps_gpu_step" : "no_change";
 }
@@ -119,7 +119,7 @@ static bool ranks_before(const json_t *a, const json_t *b)
     if (standing_of(a) != standing_of(b))
         return standing_of(a) < standing_of(b);
     const char *path =
-        changed(a, "verdict", "helps_gpu_step") ? "gpu_step.median_ns" : "program.median_ns";
+        changed(a, "verdict", "helps_gpu_step") ? "gpu_step.median_ns" : "work.median_ns";
     return get_number(a, path) < get_number(b, path);
 }
 

@@ -12,6 +12,8 @@ extern const struct document_format tune_format;
 
 enum measure {
     MEASURE_PROGRAM,
+    MEASURE_WORK, /* the program without CUDA's start and end, which no policy changes but are noisy
+                   */
     MEASURE_GPU_STEP,
     MEASURE_KERNELS,
     MEASURE_END

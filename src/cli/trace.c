@@ -1,12 +1,19 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
+#include "base/output.h"
 #include "cli/commands.h"
 #include "cli/learning.h"
 #include "platform/platform.h"
 #include "render/trace_text.h"
 
 #define DEFAULT_OUTPUT "umscope.umtrace"
+
+static const char *output_path(const struct arguments *arguments)
+{
+    const char *chosen = option_value(arguments, "output");
+    return chosen ? chosen : DEFAULT_OUTPUT;
+}
 
 static int prepare_what_if(const struct arguments *arguments, struct recording_request *request,
                            struct plan *plan)
@@ -15,6 +22,9 @@ static int prepare_what_if(const struct arguments *arguments, struct recording_r
         return option_value(arguments, "allocation") || option_value(arguments, "from")
                    ? refuse("--allocation and --from go with --what-if")
                    : EXIT_FINE;
+    struct error error;
+    if (!output_check(output_path(arguments), &error))
+        return refuse("%s", error.message);
     if (!option_value(arguments, "from"))
         say("the program will run twice: first with its output hidden, to learn which kernel uses "
             "which allocation");
@@ -66,8 +76,7 @@ static int end_as_the_program_did(const struct recording *recording)
 
 static int record_and_report(const struct arguments *arguments, struct recording_request *request)
 {
-    const char *chosen = option_value(arguments, "output"),
-               *path = chosen ? chosen : DEFAULT_OUTPUT;
+    const char *path = output_path(arguments);
     struct recording recording;
     struct error error;
     request->level = option_choice(arguments, "level", LEVEL_FAULTS);

@@ -36,6 +36,10 @@ READER(cuMemPrefetchAsync, .address = p->devPtr, .bytes = p->count, .stream = p-
 READER(cuMemAdvise, .address = p->devPtr, .bytes = p->count, .advice = (uint8_t)p->advice,
        .to_gpu = p->device != CU_DEVICE_CPU)
 
+READER(cuStreamAttachMemAsync, .address = p->dptr, .bytes = p->length, .stream = p->hStream,
+       .advice = p->flags == CU_MEM_ATTACH_GLOBAL ? CALL_ATTACH_GLOBAL : CALL_ATTACH,
+       .to_gpu = p->flags == CU_MEM_ATTACH_SINGLE)
+
 READER(cuLaunchKernel, .stream = p->hStream)
 READER(cuLaunchKernelEx, .stream = p->config ? p->config->hStream : NULL)
 READER(cuLaunchCooperativeKernel, .stream = p->hStream)
@@ -102,6 +106,7 @@ const struct hooked_call hooked_calls[] = {
     CALL(cuMemHostUnregister, ROLE_FREE),
     STREAM_CALL(cuMemPrefetchAsync, ROLE_HINT),
     CALL(cuMemAdvise, ROLE_HINT),
+    STREAM_CALL(cuStreamAttachMemAsync, ROLE_HINT),
     STREAM_CALL(cuLaunchKernel, ROLE_LAUNCH),
     STREAM_CALL(cuLaunchKernelEx, ROLE_LAUNCH),
     STREAM_CALL(cuLaunchCooperativeKernel, ROLE_LAUNCH),

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "inject/allocations.h"
+#include "inject/attachments.h"
 #include "inject/call_arguments.h"
 #include "inject/kernels.h"
 #include "inject/mappings.h"
@@ -28,18 +29,22 @@ static CUstream stream_meant(const struct hooked_call *call, CUstream given)
 static struct trace_call call_in(CUstream stream, const CUpti_CallbackData *data)
 {
     struct trace_call call = {.correlation = data->correlationId, .thread = thread_id()};
-    cupti->cuptiGetStreamIdEx(data->context, stream, stream == CU_STREAM_PER_THREAD, &call.stream);
+    if (stream && stream != CU_STREAM_LEGACY)
+        cupti->cuptiGetStreamIdEx(data->context, stream, stream == CU_STREAM_PER_THREAD,
+                                  &call.stream);
     return call;
 }
 
 static void on_launch(const struct hooked_call *call, const CUpti_CallbackData *data)
 {
     kernels_note_launch(data->correlationId);
-    if (orders.rule_count == 0 || (call->role == ROLE_LAUNCH && !data->symbolName))
-        return;
+
     struct call_arguments arguments;
     call->read(data->functionParams, 0, &arguments);
     CUstream stream = stream_meant(call, arguments.stream);
+    attachments_before_launch(stream);
+    if (orders.rule_count == 0 || (call->role == ROLE_LAUNCH && !data->symbolName))
+        return;
     what_if_before_launch(call->role == ROLE_LAUNCH ? trace_name_id(data->symbolName)
                                                     : WIRE_ANY_GRAPH,
                           stream, call_in(stream, data));
@@ -58,6 +63,8 @@ static void after_hint(const struct hooked_call *call, const CUpti_CallbackData 
         hint.to_gpu = arguments.to_gpu;
         if (hint.kind == CALL_PREFETCH && !hint.to_gpu)
             what_if_note_prefetch();
+        if (hint.kind == CALL_ATTACH && hint.to_gpu)
+            attachments_note(stream_meant(call, arguments.stream));
         mappings_cover(hint.address, hint.begin);
         channel_send(&(struct trace_record){.type = TRACE_CALL, .as.call = hint});
     }
@@ -81,8 +88,9 @@ static void after_call(const struct hooked_call *call, const CUpti_CallbackData 
         after_hint(call, data);
     else if (call->role == ROLE_FREE)
         allocations_end_free(succeeded(data));
-    else if (call->role > ROLE_ALLOCATE || !succeeded(data) ||
-             !call->read(data->functionParams, 0, &arguments))
+    else if (call->role == ROLE_LAUNCH || call->role == ROLE_GRAPH_LAUNCH)
+        attachments_after_launch();
+    else if (!succeeded(data) || !call->read(data->functionParams, 0, &arguments))
         return;
     else if (call->role == ROLE_CONTEXT)
         watch_begin(arguments.device);

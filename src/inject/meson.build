@@ -5,6 +5,7 @@ if have_cuda
   inject_sources = maps_line_source + files(
     '../store/trace.c',
     'allocations.c',
+    'attachments.c',
     'call_arguments.c',
     'channel.c',
     'hooks.c',

@@ -102,6 +102,7 @@ static void send_collector(CUdevice device, const struct collector_status *statu
         .type = TRACE_COLLECTOR,
         .as.collector =
             {
+                .time = clock_now(),
                 .level = (uint8_t)status->level,
                 .counters = status->counters,
                 .queue = status->queue,
@@ -173,6 +174,12 @@ bool watch_cpu_activity(int64_t *activity)
         return false;
     *activity = counters[COUNT_CPU_FAULTS] + counters[COUNT_D2H_BYTES];
     return true;
+}
+
+void watch_sample_migrations(bool enabled)
+{
+    if (collector && orders.level == LEVEL_FAULTS)
+        collector_sample_migrations(collector, enabled);
 }
 
 /* The collector stays open: other threads may still be in CUDA while the process exits. */

@@ -10,6 +10,8 @@ void watch_prepare(const struct wire_orders *orders, const struct cupti_api *cup
 void watch_begin(CUdevice device);
 /* A number that changes whenever pages may have gone to the CPU. False if that cannot be told. */
 bool watch_cpu_activity(int64_t *activity);
+/* Records migrations for a while at level faults; at other levels it does nothing. */
+void watch_sample_migrations(bool enabled);
 /* Sends what is left, and the end of the process. */
 void watch_finish(void);
 

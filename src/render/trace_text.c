@@ -10,7 +10,8 @@
 
 #define ROWS_SHOWN 8
 #define FINDINGS_SHOWN 5
-#define WIDEST_NAME 48
+#define KEPT_HEAD 12
+#define KEPT_TAIL 30
 
 #define BYTES(object, key) format_bytes(get_count(object, key)).text
 #define COUNT(object, key) format_count(get_count(object, key)).text
@@ -100,13 +101,25 @@ static void render_allocators(struct page *page, const json_t *summary)
     table_finish(table);
 }
 
-/* Cuts a long name between two characters. */
+static bool is_continuation(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+/* A long name loses its middle, between two characters: its end holds the file and line. */
 static void name_cell(struct table *table, const char *lead, const char *name)
 {
-    size_t length = strlen(name), shown = length > WIDEST_NAME ? WIDEST_NAME - 3 : length;
-    while (shown > 0 && (name[shown] & 0xc0) == 0x80)
-        shown--;
-    table_cellf(table, TONE_PLAIN, "%s%.*s%s", lead, (int)shown, name, shown < length ? "..." : "");
+    size_t length = strlen(name), head = KEPT_HEAD;
+    if (length <= KEPT_HEAD + strlen("...") + KEPT_TAIL) {
+        table_cellf(table, TONE_PLAIN, "%s%s", lead, name);
+        return;
+    }
+    const char *tail = name + length - KEPT_TAIL;
+    while (head > 0 && is_continuation(name[head]))
+        head--;
+    while (is_continuation(*tail))
+        tail++;
+    table_cellf(table, TONE_PLAIN, "%s%.*s...%s", lead, (int)head, name, tail);
 }
 
 static void bytes_cell(struct table *table, const json_t *summary, const json_t *row,
@@ -166,7 +179,7 @@ static void render_activities(struct page *page, const json_t *summary, const js
         table_new(page, (const char *const[]){heading, ">Runs", ">Time", TRAFFIC_HEADINGS, NULL});
     for (size_t i = 0; i < SMALLER(json_array_size(rows), ROWS_SHOWN); i++) {
         const json_t *row = json_array_get(rows, i);
-        name_cell(table, "", get_text(row, "name", ""));
+        name_cell(table, "", get_text(row, "short_name", get_text(row, "name", "")));
         table_cell(table, COUNT(row, count_key));
         table_cell(table, TIME(row, "time_ns"));
         traffic_cells(table, summary, row);

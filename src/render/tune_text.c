@@ -35,7 +35,8 @@ static void measure_cells(struct table *table, const json_t *measure)
 static void trial_row(struct table *table, const json_t *trial)
 {
     table_cell(table, get_text(trial, "name", ""));
-    measure_cells(table, get(trial, "program"));
+    table_cell(table, format_time(get_number(trial, "program.median_ns")).text);
+    measure_cells(table, get(trial, "work"));
     measure_cells(table, get(trial, "gpu_step"));
     table_cell(table, format_time(get_number(trial, "kernels.median_ns")).text);
     for (size_t i = 0; i < LENGTH_OF(verdicts); i++) {
@@ -49,18 +50,20 @@ static void trial_row(struct table *table, const json_t *trial)
 
 static void render_ranking(struct page *page, const json_t *tuning)
 {
-    struct table *table =
-        table_new(page, (const char *const[]){"Policy", ">Program", ">Speed-up", ">GPU step",
-                                              ">Speed-up", ">Kernels", "Verdict", NULL});
+    struct table *table = table_new(
+        page, (const char *const[]){"Policy", ">Program", ">Work", ">Speed-up", ">GPU step",
+                                    ">Speed-up", ">Kernels", "Verdict", NULL});
     trial_row(table, get(tuning, "baseline"));
     JSON_FOR_EACH (trial, get(tuning, "policies"))
         trial_row(table, trial);
     table_finish(table);
-    page_paragraph(page, TONE_PLAIN,
-                   "Medians of %s interleaved rounds. The GPU step runs from each launch to its "
-                   "kernel's end, injected calls included. A speed-up is given only where the runs "
-                   "do not overlap; otherwise the noise bound is.",
-                   format_count(get_count(tuning, "rounds")).text);
+    page_paragraph(
+        page, TONE_PLAIN,
+        "Medians of %s interleaved rounds. Work is the program from its first CUDA context to "
+        "its exit. The GPU step runs from each launch to its kernel's end, injected calls "
+        "included. A speed-up is given only where the runs do not overlap; otherwise the noise "
+        "bound is.",
+        format_count(get_count(tuning, "rounds")).text);
     JSON_FOR_EACH (trial, get(tuning, "policies")) {
         const char *name = get_text(trial, "name", "");
         if (get_text(trial, "failure", NULL))
@@ -86,13 +89,13 @@ static void render_best(struct page *page, const json_t *tuning, const json_t *b
     const json_t *targets = get(tuning, "targets"), *same = get(best, "same_output");
     const char *name = get_text(best, "name", "");
     bool whole = text_equal(get_text(best, "verdict", NULL), "helps");
-    page_heading(
-        page, "Best: %s, which makes %s %s as fast", name, whole ? "the program" : "the GPU step",
-        format_ratio(get_number(best, whole ? "program.speedup" : "gpu_step.speedup")).text);
-    page_paragraph(
-        page, TONE_PLAIN, "%s%s", whole ? "" : "The whole program's time is within noise. ",
-        json_is_true(same) ? "Its output was the same in every run."
-                           : "Its output varies from run to run, so it was not compared.");
+    page_heading(page, "Best: %s, which makes %s %s as fast", name,
+                 whole ? "the program's work" : "the GPU step",
+                 format_ratio(get_number(best, whole ? "work.speedup" : "gpu_step.speedup")).text);
+    page_paragraph(page, TONE_PLAIN, "%s%s", whole ? "" : "The work as a whole is within noise. ",
+                   json_is_true(same)
+                       ? "Its output was the same in every run."
+                       : "Its output varies from run to run, so it was not compared.");
     for (size_t i = 0; i < SMALLER(json_array_size(targets), TARGETS_SHOWN); i++)
         render_target(page, json_array_get(targets, i), text_equal(name, "prefetch"));
     if (json_array_size(targets) > TARGETS_SHOWN)

@@ -15,6 +15,9 @@ const char *const trace_call_names[CALL_KIND_END] = {
     "unset preferred location",
     "set accessed-by",
     "unset accessed-by",
+    "attach",
+    "attach globally",
+    "launch after attach",
 };
 
 static const size_t body_sizes[TRACE_TYPE_END] = {

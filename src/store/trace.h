@@ -69,6 +69,7 @@ struct trace_collector {
     uint8_t level;                                           /* enum level: what is delivered */
     uint8_t counters, queue, cupti;                          /* the sources in use */
     uint8_t managed, concurrent, pageable, host_page_tables; /* struct memory_attributes */
+    int64_t time; /* when the first context had been made */
 };
 
 #define TRACE_COUNT_SLOTS 32
@@ -136,6 +137,10 @@ enum trace_call_kind {
     CALL_UNSET_PREFERRED_LOCATION = 4,
     CALL_SET_ACCESSED_BY = 5,
     CALL_UNSET_ACCESSED_BY = 6,
+    CALL_ATTACH = 7, /* to one stream or to the host; 0 bytes is the whole allocation */
+    CALL_ATTACH_GLOBAL = 8,
+    /* It may move attached memory, so migrations are recorded meanwhile even at level faults. */
+    CALL_LAUNCH_AFTER_ATTACH = 9,
     CALL_KIND_END
 };
 
@@ -151,7 +156,7 @@ struct trace_call {
     int64_t begin, end; /* on the host; a prefetch may happen later, in its stream's order */
     uint64_t address, bytes;
     uint32_t correlation; /* rises with each CUDA call of the process */
-    uint32_t stream;
+    uint32_t stream;      /* 0 for the legacy default stream, which waits for the others */
     uint8_t kind, outcome;
     uint8_t to_gpu;   /* the location is a GPU, not the CPU */
     uint8_t injected; /* made by a what-if policy */

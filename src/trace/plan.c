@@ -88,10 +88,11 @@ bool plan_learn(struct plan *plan, const json_t *summary, int64_t allocation, st
 static void add_target(void *targets, const json_t *kernel, const json_t *use,
                        const json_t *allocation)
 {
-    append(targets, json_pack("{s:O, s:O, s:O, s:O, s:O, s:O}", "allocation", get(allocation, "id"),
-                              "allocation_name", get(allocation, "name"), "bytes",
-                              get(allocation, "bytes"), "kernel", get(kernel, "name"), "launches",
-                              get(kernel, "launches"), "faulting_launches", get(use, "launches")));
+    append(targets,
+           json_pack("{s:O, s:O, s:O, s:O, s:O, s:O}", "allocation", get(allocation, "id"),
+                     "allocation_name", get(allocation, "name"), "bytes", get(allocation, "bytes"),
+                     "kernel", get(kernel, "short_name"), "launches", get(kernel, "launches"),
+                     "faulting_launches", get(use, "launches")));
 }
 
 json_t *plan_targets(const struct plan *plan, const json_t *summary)

@@ -2,8 +2,8 @@
 
 static void take_sample(struct trial *trial, const struct rehearsal *run)
 {
-    static const char *const keys[MEASURE_END] = {"duration_ns", "gpu_step_time_ns",
-                                                  "kernel_time_ns"};
+    static const char *const keys[MEASURE_END] = {"duration_ns", "working_time_ns",
+                                                  "gpu_step_time_ns", "kernel_time_ns"};
     const json_t *summary = run->recording.summary;
     for (int measure = 0; measure < MEASURE_END; measure++)
         trial->samples[measure][trial->runs] = get_number(summary, keys[measure]);
