@@ -94,13 +94,13 @@ static void add_up_migrations(void *bytes, const struct event *events, size_t co
 
 static json_t *stress(enum source source, bool starved)
 {
-    struct buffer buffer = buffer_alloc(MANAGED, THREADS * PART);
-    memset(buffer.memory, 0, THREADS * PART);
     uint64_t delivered = 0;
     /* The counters are what CUPTI's records are checked against. */
     struct collector *counters = open_or_skip((struct collector_options){.source = SOURCE_DRIVER});
     struct collector *collector = open_or_skip(
         (struct collector_options){source, LEVEL_FULL, .sink = {add_up_migrations, &delivered}});
+    struct buffer buffer = buffer_alloc(MANAGED, THREADS * PART);
+    memset(buffer.memory, 0, THREADS * PART);
     struct reading before = collector_read(collector);
     collector_peek(counters, before.counters.of);
 

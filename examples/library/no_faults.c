@@ -52,14 +52,16 @@ int main(int argc, char **argv)
     check_cuda(cudaSetDevice(0));
     check_cuda(cudaMemGetInfo(&free_bytes, &total_bytes));
     require(BYTES <= free_bytes / 2, 77, "too little GPU memory is free");
+
+    /* Before allocating: where only CUPTI works, it starts at the next managed allocation. */
+    struct umscope_collector *collector = NULL;
+    check(umscope_collector_open(NULL, &collector), 77);
     void *data = NULL;
     check_cuda(cudaMallocManaged(&data, BYTES, cudaMemAttachGlobal));
     memset(data, 1, BYTES);
 
-    struct umscope_collector *collector = NULL;
     struct umscope_region *region = NULL;
     struct umscope_counts counts = {.size = sizeof counts};
-    check(umscope_collector_open(NULL, &collector), 77);
     check(umscope_region_begin(collector, &region), 1);
     if (argc == 1)
         prefetch_to_gpu(data);

@@ -98,7 +98,8 @@ enum umscope_status umscope_memory_mode(int device, enum umscope_mode *mode);
 
 /*
  * The thread needs a CUDA context first; cudaSetDevice makes one. `options` may be NULL. Any number
- * of collectors can use the driver at once, and one can use CUPTI.
+ * of collectors can use the driver at once, and one can use CUPTI. Open it before allocating
+ * managed memory: CUPTI starts recording only at the next allocation.
  */
 enum umscope_status umscope_collector_open(const struct umscope_options *options,
                                            struct umscope_collector **collector);

@@ -33,6 +33,7 @@ struct collector;
 
 /*
  * CUDA must be initialised; the driver's sources need a context to have been made as well.
+ * The first time, CUPTI starts recording only at the next managed allocation.
  * Returns NULL if no source can be had. Fills `status` either way.
  */
 struct collector *collector_open(const struct collector_options *options,

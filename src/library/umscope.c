@@ -170,6 +170,16 @@ enum umscope_status umscope_region_begin(struct umscope_collector *collector,
     return UMSCOPE_OK;
 }
 
+/* CUPTI may not have started (see collector_open). Until its first record, its zeros prove nothing.
+ */
+static bool is_silent(const struct reading *reading)
+{
+    for (enum count_id id = 0; id < COUNT_END; id++)
+        if (reading->cupti.of[id] > 0)
+            return false;
+    return reading->counters.of[COUNT_H2D_BYTES] == COUNT_UNKNOWN;
+}
+
 static void export_counts(const struct measurement *measurement, struct umscope_counts *counts)
 {
     const int64_t *of = measurement->counts.of;
@@ -212,6 +222,10 @@ enum umscope_status umscope_region_end(struct umscope_region *region, struct ums
     if (status != UMSCOPE_OK)
         return status;
     struct measurement measurement = reading_measure(&ended.before, &after);
+    if (is_silent(&after))
+        measurement = (struct measurement){counts_unknown(),
+                                           .loss = "CUPTI has given no record yet; open the "
+                                                   "collector before allocating managed memory"};
     export_counts(&measurement, counts);
     error_format(&last_error, "%s", measurement.loss);
     return UMSCOPE_OK;

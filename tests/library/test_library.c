@@ -105,7 +105,13 @@ TEST(regions_nest_and_tell_faults_from_none)
 TEST(cupti_stands_in_for_a_closed_driver)
 {
     struct umscope_collector *collector = open_on("driver=closed", UMSCOPE_LEVEL_COUNTS);
-    struct umscope_counts counts = count_kernel(collector, false);
+    struct umscope_region *region;
+    struct umscope_counts counts = {.size = sizeof counts};
+    assert_int_equal(umscope_region_begin(collector, &region), UMSCOPE_OK);
+    assert_int_equal(umscope_region_end(region, &counts), UMSCOPE_OK);
+    assert_true(counts.h2d_bytes == UMSCOPE_UNKNOWN && counts.gpu_fault_groups == UMSCOPE_UNKNOWN);
+    assert_contains(umscope_last_error(), "no record yet");
+    counts = count_kernel(collector, false);
     assert_true(counts.gpu_faults == UMSCOPE_UNKNOWN && counts.gpu_fault_groups > 0 &&
                 counts.h2d_bytes == BYTES);
     assert_true(counts.complete == UMSCOPE_UNKNOWN && counts.totals_exact == 0);
