@@ -24,7 +24,7 @@ PEER_TESTS = {
 COMPARISONS = [
     ("stream/managed/accessed-by", "stream/pinned/copy", 0.95),
     ("stream/managed/prefetch", "stream/pinned/copy", None),
-    ("stream/managed/prefetch-streams", "stream/pinned/copy", None),
+    ("stream/managed/prefetch-streams", "stream/pinned/copy", 0.95),
     ("stream/managed/scout", "stream/managed/demand", 1.5),
 ]
 # Case, and the least GB/s aimed for.
@@ -45,7 +45,7 @@ def run_peer(path: str) -> dict[str, float]:
 def measure(umscope: str, peer: str) -> dict[str, list[float]]:
     names = {*PEER_TESTS, RESIDENT, DEVICE_COPY, *(name for name, _ in WAYS_BACK)}
     names |= {name for comparison in COMPARISONS for name in comparison[:2]}
-    options = ["--size", f"{MEBIBYTES}M", "--reps", "1", "--source", "none"]
+    options = ["--size", f"{MEBIBYTES}M", "--reps", "2", "--source", "none"]
     speeds: dict[str, list[float]] = defaultdict(list)
     for _ in range(ROUNDS):
         for case in run_cases(umscope, *sorted(names), *options):

@@ -25,3 +25,5 @@ if have_cuda
     )
   endforeach
 endif
+
+subdir('trace')

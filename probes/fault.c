@@ -28,7 +28,6 @@ static void split_demand_time(struct trial *trial)
     double on_demand = sum_phase(trial, "on-demand", words, total);
     expect_moved(trial, trial->bytes, 0);
     expect_gpu_faults(trial, true);
-    double faults = phase_count(trial, COUNT_GPU_FAULTS);
     double compute = sum_phase(trial, "resident", words, total);
 
     prefetch_all(trial, words, THE_CPU);
@@ -42,7 +41,6 @@ static void split_demand_time(struct trial *trial)
     metric(trial, "transfer", "ns", transfer);
     metric(trial, "compute", "ns", compute);
     metric(trial, "fault handling", "ns", handling);
-    metric(trial, "handling per coalesced fault", "ns", handling / faults);
 }
 
 const struct probe fault_probe = {

@@ -52,7 +52,7 @@ void run_plan(struct worker_link *link, const struct plan *plan, int64_t warmups
         progress_show("[%zu/%zu] %s", i + 1, plan->steps.count, label);
         free(label);
         json_t *measured_case = run_step(
-            link, step, (struct pass_counts){warmups, step->repetitions, true, page_map}, result);
+            link, step, (struct pass_counts){warmups, step->repetitions, false, page_map}, result);
         if (measured_case)
             append(get(result, "cases"), measured_case);
     }

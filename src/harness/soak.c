@@ -55,7 +55,7 @@ static bool run_round(struct worker_link *link, const struct plan *plan, struct 
         if (!case_has_status(first_run, "passed"))
             continue;
         json_t *again = run_step(link, &plan->steps.items[first_run_index],
-                                 (struct pass_counts){.repetitions = 1}, result);
+                                 (struct pass_counts){.repetitions = 1, .soaking = true}, result);
         if (!again)
             return false;
         any = true;

@@ -111,8 +111,8 @@ json_t *worker_measure(struct worker_link *link, json_t *identity, struct pass_c
     return ask_started(link,
                        json_pack("{s:s, s:O, s:I, s:I, s:b, s:b}", "request", "measure", "case",
                                  identity, "warmups", (json_int_t)passes.warmups, "repetitions",
-                                 (json_int_t)passes.repetitions, "counted_pass",
-                                 passes.counted_pass, "page_map", passes.page_map),
+                                 (json_int_t)passes.repetitions, "soaking", passes.soaking,
+                                 "page_map", passes.page_map),
                        error);
 }
 

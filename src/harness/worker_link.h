@@ -34,7 +34,7 @@ json_t *worker_state(struct worker_link *link, struct error *error);
 
 struct pass_counts {
     int64_t warmups, repetitions;
-    bool counted_pass, page_map;
+    bool soaking, page_map;
 };
 
 /* {"case", "settings"} */

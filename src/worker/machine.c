@@ -13,12 +13,6 @@ void machine_start(struct machine *machine)
     /* Before the context, so that the driver's threads and buffers are bound as well. */
     machine->binding = host_bind_near(machine->facts.pci_address);
     gpu_select(machine->device);
-    if (machine->source == SOURCE_AUTO || machine->source == SOURCE_DRIVER) {
-        struct collector_status status;
-        machine->counters =
-            collector_open(&(struct collector_options){.source = SOURCE_DRIVER}, &status);
-        machine->driver_refusal = status.driver_refusal;
-    }
 }
 
 static json_t *message_or_null(const struct error *error)

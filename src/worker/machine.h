@@ -11,12 +11,11 @@ struct machine {
     struct gpu_facts facts;
     struct node_binding binding;
     enum source source;
-    struct collector *counters; /* open during timed passes, since they cost nothing; or NULL */
     struct error driver_refusal, cupti_refusal;
     struct error why_no_hmm; /* in the doctor's words, or empty */
 };
 
-/* Binds to the GPU's node, makes a context and opens the counters. Set device and source before. */
+/* Binds to the GPU's node and makes a context. Set device and source before. */
 void machine_start(struct machine *machine);
 /* A result's "settings". */
 json_t *machine_settings(const struct machine *machine);

@@ -74,7 +74,7 @@ static json_t *measure(const json_t *request)
         .bytes = (size_t)get_count(request, "case.bytes"),
         .warmups = get_count(request, "warmups"),
         .repetitions = get_count(request, "repetitions"),
-        .counted_pass = json_is_true(get(request, "counted_pass")),
+        .soaking = json_is_true(get(request, "soaking")),
         .page_map = json_is_true(get(request, "page_map")),
         .after_each_pass = report_pass,
     };
@@ -122,6 +122,5 @@ int main(void)
     }
     free(line);
     fclose(requests);
-    collector_close(machine.counters);
     return EXIT_FINE;
 }

@@ -21,8 +21,6 @@ static struct pass *prepare_pass(struct measuring *measuring)
     pass->variant = measuring->request->which.variant;
     pass->parameters = measuring->request->parameters;
     pass->fixtures = &measuring->fixtures;
-    pass->collector = measuring->machine->counters;
-    pass->has_counters = pass->collector;
     return pass;
 }
 
@@ -48,15 +46,15 @@ static void run_pass(const struct measuring *measuring, struct pass *pass)
     request->after_each_pass();
 }
 
-/* NULL if no source gives events. */
-static struct pass *run_counted_pass(struct measuring *measuring)
+static struct pass *run_observed_pass(struct measuring *measuring, enum level level)
 {
     struct machine *machine = measuring->machine;
     struct pass *pass = prepare_pass(measuring);
     struct collector_options options = {
         .source = machine->source,
-        .level = LEVEL_FULL,
-        .cupti_too = allocator_is_unified(measuring->request->which.allocator),
+        .level = level,
+        .cupti_too =
+            level == LEVEL_FULL && allocator_is_unified(measuring->request->which.allocator),
         .sink = pass_sink(pass),
     };
     struct collector_status status;
@@ -67,14 +65,10 @@ static struct pass *run_counted_pass(struct measuring *measuring)
         machine->cupti_refusal = status.cupti_refusal;
     pass->has_counters = status.counters;
     pass->has_events = status.queue || status.cupti;
-    if (pass->has_events)
-        run_pass(measuring, pass);
+    run_pass(measuring, pass);
     collector_close(pass->collector);
     pass->collector = NULL;
-    if (pass->has_events)
-        return pass;
-    pass_free(pass);
-    return NULL;
+    return pass;
 }
 
 static void count_events(struct measuring *measuring, struct passes *passes, json_t *measured_case)
@@ -82,12 +76,22 @@ static void count_events(struct measuring *measuring, struct passes *passes, jso
     int attempts = 0;
     do {
         pass_free(passes->counted);
-        passes->counted = run_counted_pass(measuring);
-    } while (passes->counted && ++attempts < MOST_COUNTED_PASSES &&
-             pass_lost_events(passes->counted));
+        passes->counted = run_observed_pass(measuring, LEVEL_FULL);
+    } while (++attempts < MOST_COUNTED_PASSES && pass_lost_events(passes->counted));
     put(measured_case, "counted_passes", json_integer(attempts));
-    if (passes->counted && measuring->request->page_map && passes->counted->buffers.count > 0)
+    if (measuring->request->page_map && passes->counted->has_events &&
+        passes->counted->buffers.count > 0)
         put(measured_case, "page_map", map_pages(passes->counted, (size_t)sysconf(_SC_PAGESIZE)));
+}
+
+/* Unobserved: on some hosts even the driver's counters slow on-demand paging by 5%. */
+static struct pass *run_timed_pass(struct measuring *measuring)
+{
+    if (measuring->request->soaking)
+        return run_observed_pass(measuring, LEVEL_COUNTS);
+    struct pass *pass = prepare_pass(measuring);
+    run_pass(measuring, pass);
+    return pass;
 }
 
 static bool time_passes(struct measuring *measuring, struct passes *passes,
@@ -95,8 +99,7 @@ static bool time_passes(struct measuring *measuring, struct passes *passes,
 {
     for (int64_t turn = -measuring->request->warmups; turn < measuring->request->repetitions;
          turn++) {
-        struct pass *pass = prepare_pass(measuring);
-        run_pass(measuring, pass);
+        struct pass *pass = run_timed_pass(measuring);
         *skip_reason = pass->skip_reason;
         if (turn >= 0)
             *LIST_APPEND(passes->timed) = pass;
@@ -116,7 +119,7 @@ json_t *measure_case(struct machine *machine, const struct measure_request *requ
     json_t *measured_case = json_object();
     if (machine_can_run(machine, &request->which, &skip_reason) &&
         time_passes(&measuring, &passes, &skip_reason)) {
-        if (request->counted_pass)
+        if (!request->soaking && machine->source != SOURCE_NONE)
             count_events(&measuring, &passes, measured_case);
         summarise_passes(measured_case, &passes);
     } else {

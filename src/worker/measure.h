@@ -9,7 +9,8 @@ struct measure_request {
     size_t bytes;
     int64_t parameters[MOST_PARAMETERS];
     int64_t warmups, repetitions;
-    bool counted_pass, page_map;
+    bool soaking; /* no counted pass; the timed ones are checked against the counters */
+    bool page_map;
     void (*after_each_pass)(void);
 };
 

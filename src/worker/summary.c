@@ -13,7 +13,7 @@
 
 typedef LIST_OF(double) values;
 
-/* Counts come from the counted pass; without one, the counters of a timed pass serve. */
+/* Counts come from the counted pass; without one, a timed pass has what there is. */
 static const struct pass *counting_pass(const struct passes *passes)
 {
     return passes->counted ? passes->counted : passes->timed.items[0];
@@ -114,15 +114,12 @@ static json_t *explain_unmet(const struct pass_phase *phase,
 }
 
 /* Sets the case's reason if this is the first expectation that is not met. */
-static json_t *judge(const struct passes *passes, const struct pass_expectation *expectation,
+static json_t *judge(const struct pass *pass, const struct pass_expectation *expectation,
                      json_t *measured_case)
 {
     static const char *const signs[] = {[EXACTLY] = "==", [AT_LEAST] = ">=", [AT_MOST] = "<="};
-    const struct pass_phase *phase = &counting_pass(passes)->phases.items[expectation->phase];
-    int64_t observed = observed_in(counting_pass(passes), expectation);
-    for (size_t i = 0; i < passes->timed.count && !breaks(expectation, observed); i++)
-        if (breaks(expectation, observed_in(passes->timed.items[i], expectation)))
-            observed = observed_in(passes->timed.items[i], expectation);
+    const struct pass_phase *phase = &pass->phases.items[expectation->phase];
+    int64_t observed = observed_in(pass, expectation);
     bool broken = breaks(expectation, observed);
     if (broken && !get(measured_case, "reason"))
         put(measured_case, "reason", explain_unmet(phase, expectation, observed));
@@ -173,7 +170,7 @@ void summarise_passes(json_t *measured_case, const struct passes *passes)
     for (size_t i = 0; i < model->phases.count; i++)
         append(phases, describe_phase(passes, i));
     for (size_t i = 0; i < model->expectations.count; i++)
-        append(expectations, judge(passes, &model->expectations.items[i], measured_case));
+        append(expectations, judge(model, &model->expectations.items[i], measured_case));
     for (size_t i = 0; i < model->metrics.count; i++)
         append(metrics, describe_metric(passes, i));
     put(measured_case, "status", json_string(get(measured_case, "reason") ? "failed" : "passed"));

@@ -67,7 +67,7 @@ enum relation {
     AT_MOST,
 };
 
-/* An expectation that is not met, in any pass that observes it, fails the case. */
+/* An expectation that is not met fails the case. */
 void expect(struct trial *trial, enum count_id id, enum relation relation, uint64_t value);
 /*
  * The bytes that move each way if the memory migrates. Memory that stays must move none, and
