@@ -42,7 +42,7 @@ def expanded(arguments: list[str], directory: Path) -> list[str]:
 def can_run(arguments: list[str], directory: Path) -> bool:
     inputs = [
         word
-        for before, word in zip(arguments, arguments[1:])
+        for before, word in itertools.pairwise(arguments)
         if before in ("--sysroot", "--kernel-config")
         or (word.endswith((".json", ".umtrace")) and before not in ("-o", "--output"))
     ]

@@ -14,6 +14,7 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 
+QUICK = "results/reference/quick.json"
 SCHEMAS = {path.name: json.loads(path.read_text()) for path in Path("schemas").glob("*.json")}
 BY_FORMAT = {
     schema["properties"]["format"]["const"]: schema
@@ -58,6 +59,8 @@ def main(umscope: str) -> None:
     for path in sorted(Path("tests/fixtures").glob("*/proc")):
         print(outcome_of(str(path.parent), printed_by("doctor", "--sysroot", str(path.parent))))
     print(outcome_of("this machine's verdict", printed_by("doctor")))
+    print(outcome_of("a report", printed_by("report", QUICK, QUICK)))
+    print(outcome_of("a comparison", printed_by("compare", QUICK, QUICK)))
 
 
 if __name__ == "__main__":

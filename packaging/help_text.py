@@ -3,7 +3,6 @@
 import re
 import subprocess
 from dataclasses import dataclass
-from typing import Optional
 
 # After "umscope", a shell pipeline that prints the cases' names.
 LIST_CASES = r"""list --json 2>/dev/null | sed -n 's|^ *"name": "\(.*/.*\)",$|\1|p'"""
@@ -12,9 +11,9 @@ OPTION = re.compile(r"  (?:-(\w), |    )--([\w-]+)(?: (\S+))?(.*)", re.DOTALL)
 
 @dataclass
 class Option:
-    letter: Optional[str]
+    letter: str | None
     name: str
-    value: Optional[str]  # FILE, DIR, another word, or choices as a|b|c
+    value: str | None  # FILE, DIR, another word, or choices as a|b|c
     help: str
 
     @property
