@@ -6,8 +6,9 @@ from typing import Any
 from figures import run_json
 
 
-def run_cases(umscope: str, *arguments: str) -> list[dict[str, Any]]:
-    cases: list[dict[str, Any]] = run_json(umscope, "run", "--json", "-o", os.devnull, *arguments)["cases"]
+def run_cases(umscope: str, *arguments: str, may_fail: bool = False) -> list[dict[str, Any]]:
+    command = [umscope, "run", "--json", "-o", os.devnull, *arguments]
+    cases: list[dict[str, Any]] = run_json(*command, tolerated=int(may_fail))["cases"]
     return cases
 
 

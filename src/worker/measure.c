@@ -7,7 +7,7 @@
 #include "worker/summary.h"
 
 /* A pass that lost events is repeated; the result says how many were needed. */
-#define MOST_COUNTED_PASSES 3
+#define MOST_COUNTED_PASSES 6
 
 struct measuring {
     struct machine *machine;

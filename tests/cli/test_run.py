@@ -50,7 +50,7 @@ class Counting(DoubleTest):
     def test_lost_records_leave_exact_totals_marked_incomplete(self):
         case = self.cases_on("cupti=lossy", DEMAND)[DEMAND]
         phase = headline(case)
-        self.assertEqual((phase["complete"], phase["h2d_bytes"], case["counted_passes"]), (False, 4 * MIB, 3))
+        self.assertEqual((phase["complete"], phase["h2d_bytes"], case["counted_passes"]), (False, 4 * MIB, 6))
         self.assertEqual(phase["loss"], "CUPTI shows 2,097,152 of 4,194,304 bytes to the GPU")
 
     def test_lost_records_with_nothing_to_check_against_fail_the_case(self):
