@@ -18,6 +18,7 @@
 #define ALLOCATION_LIMIT 100000
 #define STEP_LIMIT 500000
 #define BLOCK_LIMIT 65536
+#define VISIT_LIMIT 30000000 /* blocks walked for calls and frees; this one bounds the time */
 #define NAME_LIMIT 20000
 #define SITE_LIMIT 20000
 #define USE_LIMIT 100000
@@ -163,7 +164,7 @@ struct trace_analysis {
         int64_t count, bytes;
     } allocators[ALLOCATOR_END];
     int64_t ambiguous_faults, fatal_faults;
-    size_t text_bytes;
+    size_t text_bytes, block_visits;
 
     LIST_OF(struct traced_process) processes;
     LIST_OF(struct traced_allocation) allocations;

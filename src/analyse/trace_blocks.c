@@ -130,16 +130,21 @@ void blocks_serve_faults(struct trace_analysis *analysis, struct traced_process 
     charge_pages(analysis, process, culprit, mask_without(copied, faults->faulted), migration);
 }
 
-static uint64_t end_within_limit(uint64_t address, uint64_t bytes)
+/* Where a walk over the bytes ends: early, once the limits are reached. */
+static uint64_t end_of_walk(struct trace_analysis *analysis, uint64_t address, uint64_t bytes)
 {
-    return address + SMALLER(bytes, BLOCK_LIMIT * BLOCK_BYTES);
+    bool may_go_far = analysis_has_room(analysis, analysis->block_visits, VISIT_LIMIT,
+                                        "2 MiB blocks in calls and frees");
+    bytes = SMALLER(bytes, may_go_far ? BLOCK_LIMIT * BLOCK_BYTES : BLOCK_BYTES);
+    analysis->block_visits += bytes / BLOCK_BYTES;
+    return address + bytes;
 }
 
 /* Small allocations share a block, whose pages stay where they are until the last one goes. */
 static void forget_blocks(struct trace_analysis *analysis, const struct traced_process *process,
                           const struct traced_allocation *allocation)
 {
-    uint64_t from = allocation->address, to = end_within_limit(from, allocation->bytes);
+    uint64_t from = allocation->address, to = end_of_walk(analysis, from, allocation->bytes);
     for (uint64_t address = from - from % BLOCK_BYTES; address < to; address += BLOCK_BYTES) {
         uint32_t position = known_block(analysis, process, address);
         struct traced_block *block = &analysis->blocks.items[position];
@@ -192,7 +197,7 @@ static void take_call(struct trace_analysis *analysis, struct traced_process *pr
     if (call->kind == CALL_LAUNCH_AFTER_ATTACH || bytes == 0)
         return;
     uint64_t from = call->address - call->address % process->page_size;
-    uint64_t to = ROUND_UP(end_within_limit(call->address, bytes), process->page_size);
+    uint64_t to = ROUND_UP(end_of_walk(analysis, call->address, bytes), process->page_size);
     bool needed = false;
     for (uint64_t address = from; address < to; address += BLOCK_BYTES - address % BLOCK_BYTES) {
         struct traced_block *block = block_at(analysis, process, address, step->time);

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "inject/channel.h"
-#include "inject/maps_line.h"
+#include "store/maps_line.h"
 
 #define BLOCK (2 * MIB)
 #define MARKS (1U << 16)

@@ -1,8 +1,6 @@
-# It needs no CUDA header, so it is tested and fuzzed in every build.
-maps_line_source = files('maps_line.c')
-
 if have_cuda
-  inject_sources = maps_line_source + files(
+  inject_sources = files(
+    '../store/maps_line.c',
     '../store/trace.c',
     'allocations.c',
     'attachments.c',

@@ -21,7 +21,7 @@ static const struct cupti_api *cupti;
 static pid_t watched_process;
 static struct collector *_Atomic collector;
 static struct ticker ticker;
-static bool timing_kernels;
+static bool timing_kernels, collector_flushes_cupti;
 
 void watch_prepare(const struct wire_orders *given, const struct cupti_api *api)
 {
@@ -77,7 +77,7 @@ static void tick(void *context)
     static unsigned ticks;
     (void)context;
     if (ticks++ % TICKS_PER_REPORT == 0) {
-        if (timing_kernels)
+        if (timing_kernels && !collector_flushes_cupti)
             cupti->cuptiActivityFlushAll(0);
         if (collector && counters_moved())
             send_totals();
@@ -135,6 +135,7 @@ static void open_collector(CUdevice device)
                                                            .caller_subscribed = true,
                                                            .sink = {deliver, NULL}},
                                &status);
+    collector_flushes_cupti = status.cupti;
     explain_sources(&status);
     send_collector(device, &status);
 }

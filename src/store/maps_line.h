@@ -1,6 +1,6 @@
-/* One line of /proc/self/maps. */
-#ifndef UMSCOPE_INJECT_MAPS_LINE_H
-#define UMSCOPE_INJECT_MAPS_LINE_H
+/* One line of /proc/PID/maps, in the terms of a trace. It runs inside traced programs. */
+#ifndef UMSCOPE_STORE_MAPS_LINE_H
+#define UMSCOPE_STORE_MAPS_LINE_H
 
 #include "store/trace.h"
 

@@ -1,4 +1,4 @@
-#include "inject/maps_line.h"
+#include "store/maps_line.h"
 
 #include <stdlib.h>
 #include <string.h>
