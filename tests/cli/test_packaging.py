@@ -8,7 +8,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from support import SOURCE, UMSCOPE, CommandTest
+from support import BUILD, SOURCE, UMSCOPE, CommandTest
 
 
 class Generated(CommandTest):
@@ -20,6 +20,7 @@ class Generated(CommandTest):
 
     def output_of(self, *command):
         env = {**os.environ, "PATH": f"{Path(UMSCOPE).parent}:{os.environ['PATH']}"}
+        env["UMSCOPE_HELPER_DIR"] = str(BUILD / "tests" / "double")  # lists cases without CUDA too
         done = subprocess.run(
             command, cwd=self.dir, env=env, capture_output=True, text=True, timeout=120
         )
