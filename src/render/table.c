@@ -5,6 +5,9 @@
 #include "base/alloc.h"
 #include "render/page_block.h"
 
+#define SEPARATOR "  "
+#define NARROWEST_COLUMN 12
+
 struct cell {
     char *text; /* escaped */
     enum tone tone;
@@ -107,36 +110,102 @@ static void print_markdown(const struct table *table)
     }
 }
 
+/* The byte after `count` characters of valid UTF-8, or its end. */
+static const char *skip_characters(const char *text, size_t count)
+{
+    for (; *text && count > 0; count--)
+        do
+            text++;
+        while ((*text & 0xc0) == 0x80);
+    return text;
+}
+
+static size_t characters_in(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text = skip_characters(text, 1))
+        count++;
+    return count;
+}
+
+/* On a terminal that is too narrow, the widest columns of words give way. Figures are never cut. */
+static size_t *column_widths(const struct table *table)
+{
+    size_t *widths = must_calloc(table->columns, sizeof *widths), total = 0;
+    for (size_t column = 0; column < table->columns; column++) {
+        for (size_t i = column; i < table->cells.count; i += table->columns)
+            widths[column] = LARGER(widths[column], characters_in(table->cells.items[i].text));
+        total += widths[column] + (column > 0 ? strlen(SEPARATOR) : 0);
+    }
+    for (; table->page->width > 0 && total > (size_t)table->page->width; total--) {
+        size_t *widest = NULL;
+        for (size_t column = 0; column < table->columns; column++)
+            if (!table->to_the_right[column] &&
+                widths[column] > (widest ? *widest : NARROWEST_COLUMN))
+                widest = &widths[column];
+        if (!widest)
+            break;
+        --*widest;
+    }
+    return widths;
+}
+
+/* Takes the next line off `*rest`, ending at a space if there is one. Free it. */
+static char *take_line(const char **rest, size_t width)
+{
+    const char *start = *rest, *end = skip_characters(start, width);
+    const char *space = *end ? memrchr(start + 1, ' ', (size_t)(end - start)) : NULL;
+    *rest = space ? space + 1 : end;
+    return must_format("%.*s", (int)((space ? space : end) - start), start);
+}
+
+/* Wrapping is not left to libsmartcols, which cuts words in two. */
+static void add_row(const struct table *table, struct libscols_table *layout,
+                    const struct cell *cells, const size_t *widths)
+{
+    const char **rest = must_calloc(table->columns, sizeof *rest);
+    for (size_t column = 0; column < table->columns; column++)
+        rest[column] = cells[column].text;
+    for (bool more = true; more;) {
+        struct libscols_line *line = scols_table_new_line(layout, NULL);
+        more = false;
+        for (size_t column = 0; column < table->columns; column++) {
+            const char *colour = *rest[column] ? page_colour(table->page, cells[column].tone) : "";
+            if (!line ||
+                scols_line_refer_data(line, column, take_line(&rest[column], widths[column])) != 0)
+                out_of_memory();
+            if (*colour)
+                scols_cell_set_color(scols_line_get_cell(line, column), colour);
+            more = more || *rest[column];
+        }
+    }
+    free(rest);
+}
+
 static struct libscols_table *lay_out(const struct table *table)
 {
     struct libscols_table *layout = scols_new_table();
     if (!layout)
         out_of_memory();
-    int width = table->page->width;
-    scols_table_set_termforce(layout, width ? SCOLS_TERMFORCE_ALWAYS : SCOLS_TERMFORCE_NEVER);
-    scols_table_set_termwidth(layout, (size_t)width);
+    scols_table_set_termforce(layout, SCOLS_TERMFORCE_NEVER);
     scols_table_enable_colors(layout, table->page->colour);
-    scols_table_enable_noencoding(layout, true);
+    
     scols_table_enable_noheadings(layout, true);
-    scols_table_set_column_separator(layout, "  ");
+    scols_table_set_column_separator(layout, SEPARATOR);
+    /*
+     * Its own escaping stays on, since without it libsmartcols 2.38 hangs on a character that the
+     * locale lacks. It must only leave the backslashes of ours alone.
+     */
     for (size_t i = 0; i < table->columns; i++) {
-        /* On a narrow terminal words wrap inside their column; figures are never cut. */
-        int flags = table->to_the_right[i] ? SCOLS_FL_RIGHT : width ? SCOLS_FL_WRAP : 0;
-        if (!scols_table_new_column(layout, "", 0, flags))
+        struct libscols_column *column =
+            scols_table_new_column(layout, "", 0, table->to_the_right[i] ? SCOLS_FL_RIGHT : 0);
+        if (!column || scols_column_set_safechars(column, "\\") != 0)
             out_of_memory();
     }
-    struct libscols_line *line = NULL;
-    for (size_t i = 0; i < table->cells.count; i++) {
-        const struct cell *cell = &table->cells.items[i];
-        size_t column = i % table->columns;
-        if (column == 0)
-            line = scols_table_new_line(layout, NULL);
-        if (!line || scols_line_set_data(line, column, cell->text) != 0)
-            out_of_memory();
-        const char *colour = page_colour(table->page, cell->tone);
-        if (*colour)
-            scols_cell_set_color(scols_line_get_cell(line, column), colour);
-    }
+    size_t *widths = column_widths(table);
+    for (size_t i = 0; i + table->columns <= table->cells.count; i += table->columns)
+        add_row(table, layout, &table->cells.items[i], widths);
+    free(widths);
     return layout;
 }
 

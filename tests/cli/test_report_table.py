@@ -220,6 +220,13 @@ class OnATerminal(CommandTest):
         for figure in ("40.0 ms", "5.00x", "14,512", "256 MiB"):
             self.assertIn(figure, text)
 
+    def test_long_names_wrap_whole_in_any_locale(self):
+        path = save(self.dir / "r.json", result(case("a/b/" + "核" * 70, MIB, phase("p", MS))))
+        text = self.shown(path, COLUMNS="20", LC_ALL="C.UTF-8")
+        self.assertEqual(text.count("核"), 2 * 70)  # in the table, and in the conclusion
+        table = self.umscope("report", path, env={"LC_ALL": "C"}).stdout
+        self.assertIn("b/" + r"\xe6\xa0\xb8" * 70, table)
+
     def test_recorded_results_fit_100_columns(self):
         paths = sorted(RESULTS.glob("reference/*.json"))
         if not paths:

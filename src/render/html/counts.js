@@ -15,6 +15,13 @@ export const CAUSES = [
   ["other", "cause not recorded"],
 ];
 
+/** @type {[CountKey, string][]} */
+const GPU_FAULT_UNITS = [
+  ["gpu_faults", "GPU faults"],
+  ["gpu_fault_groups", "GPU fault groups"],
+  ["gpu_fault_instances", "GPU fault instances"],
+];
+
 /** @param {Measurement} measurement */
 export function roundsOf(measurement) {
   return Math.max(measurement.rounds ?? 1, 1);
@@ -59,9 +66,7 @@ export function countFigure(measurement, key) {
  */
 export function gpuFaultUnit(measurements) {
   const has = (/** @type {CountKey} */ key) => measurements.some((one) => isKnown(one[key]));
-  return !has("gpu_faults") && has("gpu_fault_groups")
-    ? ["gpu_fault_groups", "GPU fault groups"]
-    : ["gpu_faults", "GPU faults"];
+  return GPU_FAULT_UNITS.find(([key]) => has(key)) ?? GPU_FAULT_UNITS[0];
 }
 
 /**

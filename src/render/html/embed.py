@@ -44,7 +44,7 @@ def main(page: str, styles: str, main_module: str, output: str, depfile: str) ->
     parts = {"script": "\n".join(modules.values()), "styles": "\n".join(sheets.values())}
     parts.update({name + "_hash": policy_hash(text) for name, text in parts.items()})
     before, after = (
-        re.sub(r"\{\{(\w+)\}\}", lambda field: parts[field[1]], half)
+        re.sub(r"\{\{(\w+)\}\}", lambda field: parts[str(field[1])], half)
         for half in Path(page).read_text("utf-8").split("{{data}}")
     )
     Path(output).write_text(

@@ -21,7 +21,7 @@ export function formatNumber(value) {
 export function formatCount(count) {
   if (!isKnown(count)) return UNKNOWN;
   const whole = Number.isInteger(count) || count >= 100;
-  return whole ? Math.floor(count).toLocaleString("en-US") : formatNumber(count);
+  return whole ? String(Math.floor(count)).replace(/\B(?=(\d{3})+$)/g, ",") : formatNumber(count);
 }
 
 /**

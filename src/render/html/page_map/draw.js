@@ -106,7 +106,7 @@ function drawSpans(pen, scene, band) {
       const width = Math.min(xOf(scene, end), scene.width) - x;
       pen.fillStyle = scene.colour(width < 6 ? "faint-ink" : "span");
       pen.fillRect(x, y + 1, Math.max(width - 1, 1), SHELF_HEIGHT - 2);
-      const name = `${scene.map.labels[label].name}${count > 1 ? ` ×${count}` : ""}`;
+      const name = `${scene.map.labels[label].name}${count > 1 ? ` ×${formatCount(count)}` : ""}`;
       if (width > 32)
         write(pen, scene, name, {
           x: x + 4,

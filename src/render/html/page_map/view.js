@@ -13,6 +13,8 @@ import { pausesOf, positionOf, timeOf } from "./pauses.js";
 const LANES_AT_FIRST = 6;
 const FEWEST_COLUMNS = 8;
 const MARGIN = 68;
+/** With the one on the right. */
+const MARGINS = MARGIN + 4;
 const HELP =
   "Drag across the map, or Ctrl and scroll, to zoom; double-click to reset. " +
   "With the keyboard: arrows to inspect, + and − to zoom, 0 to reset.";
@@ -78,7 +80,7 @@ export class PageMapView {
     this.setMode("residency");
     listenToPointer(this.surface, this);
     listenToKeys(this.surface, this);
-    whenSized(this.surface, () => this.draw());
+    whenSized(this.surface, (width) => width - MARGINS === this.current.width || this.draw());
     addEventListener("themechange", () => this.redraw());
   }
 
@@ -139,9 +141,9 @@ export class PageMapView {
 
   draw() {
     this.drawing = false;
-    if (this.surface.clientWidth <= MARGIN + 8) return;
+    if (this.surface.clientWidth <= MARGINS + 2) return;
     this.colours = {};
-    this.current.width = this.surface.clientWidth - MARGIN - 4;
+    this.current.width = this.surface.clientWidth - MARGINS;
     drawMap(this.canvas, this.current);
     fill(this.readout, describeView(this.current));
   }
