@@ -68,6 +68,8 @@ static void judge_count(struct judge *judge, const json_t *before, const json_t 
 {
     bool bytes = count_is_bytes(id), exact = bytes && !thrashed(before) && !thrashed(after);
     double least = exact ? 0 : bytes ? LEAST_THRASHED_BYTES : LEAST_FAULTS;
+    /* How many faults a GPU raises depends on how soon the host answers them. */
+    double noise = id == COUNT_CPU_FAULTS ? 0 : judge->budgets.host_noise;
     struct figure_pair pair = {
         .name = count_label(id),
         .unit = bytes ? "bytes" : "count",
@@ -75,7 +77,7 @@ static void judge_count(struct judge *judge, const json_t *before, const json_t 
         .after = get_number(after, count_key(id)) / (double)phase_rounds(after),
         .allowed = exact   ? judge->budgets.bytes
                    : bytes ? fmax(judge->budgets.bytes, judge->budgets.faults)
-                           : judge->budgets.faults,
+                           : judge->budgets.faults + noise,
         .least = least / (double)phase_rounds(before),
     };
     /* A count that lost events is a lower bound: it can show only that it is the larger. */

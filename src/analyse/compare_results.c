@@ -12,6 +12,8 @@
 #define LEAST_LINK_TIME (1.0 * MILLISECOND)
 #define LEAST_LINK_SHARE 0.6
 #define MOST_LINK_SHARE 1.5
+/* Between processes; a prefetch has some work for the host too. */
+#define LEAST_LINK_NOISE 0.08
 /* What copies reach of a link's nominal speed. */
 #define LINK_EFFICIENCY 0.75
 /* The typical change is judged once there are this many phases. */
@@ -36,8 +38,8 @@ static double link_speed_of(const json_t *result)
 }
 
 /*
- * Such a phase takes the same time in every process. The others wait for the host, whose speed at
- * handling faults and finding pages differs between processes far more than within one.
+ * Such a phase takes much the same time in every process. The others wait for the host, whose speed
+ * at handling faults and finding pages differs between processes far more than within one.
  */
 static bool is_bound_by_link(const struct timing *timing, const json_t *phase)
 {
@@ -57,7 +59,8 @@ static void judge_time(struct judge *judge, struct timing *timing, const json_t 
         .unit = "ns",
         .before = phase_round_time(before),
         .after = phase_round_time(after),
-        .allowed = judge->budgets.time + spread + (on_link ? 0 : judge->budgets.host_noise),
+        .allowed = judge->budgets.time +
+                   (on_link ? fmax(spread, LEAST_LINK_NOISE) : spread + judge->budgets.host_noise),
         .least = LEAST_TIME / (double)phase_rounds(before),
     };
     judge_figure(judge, pair);

@@ -67,9 +67,10 @@ const struct command compare_command = {
         (const struct option_spec[]){
             {"time-budget", 0, "PERCENT", "How much slower is allowed, besides noise (10%)"},
             {"host-noise", 0, "PERCENT",
-             "The noise between runs of a phase that waits for the host, not the link (90%)"},
+             "The noise between runs in GPU faults, and in times that wait for the host (90%)"},
             {"bytes-budget", 0, "PERCENT", "How many more bytes may migrate (1%)"},
-            {"faults-budget", 0, "PERCENT", "How many more faults are allowed (75%)"},
+            {"faults-budget", 0, "PERCENT",
+             "How many more faults are allowed, besides noise (50%)"},
             {"allow-missing", 0, NULL, "A case that NEW lacks is no regression"},
             {"format", 'f', "table|markdown", "How to print it (table)"},
             {"json", 0, NULL, "Print the comparison as JSON"},

@@ -189,7 +189,7 @@ static struct libscols_table *lay_out(const struct table *table)
         out_of_memory();
     scols_table_set_termforce(layout, SCOLS_TERMFORCE_NEVER);
     scols_table_enable_colors(layout, table->page->colour);
-    
+
     scols_table_enable_noheadings(layout, true);
     scols_table_set_column_separator(layout, SEPARATOR);
     /*

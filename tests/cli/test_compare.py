@@ -1,0 +1,172 @@
+"""umscope compare: quiet on real noise, loud on a real change."""
+
+import copy
+import itertools
+import json
+
+from constructed import (
+    MIB,
+    MS,
+    case,
+    demand_and_prefetch,
+    phase,
+    result,
+    save,
+    skipped,
+    stream,
+    trace,
+)
+from support import FIXTURES, CommandTest
+
+BACK_TO_BACK = sorted((FIXTURES / "back-to-back").glob("*.json"))
+
+
+def scaled(document, key, factor, only=None):
+    document = copy.deepcopy(document)
+    for one in document["cases"]:
+        for part in one["phases"] if only in (None, one["name"]) else []:
+            if key == "time_ns":
+                part[key]["median"] *= factor
+                part[key]["samples"] = [sample * factor for sample in part[key]["samples"]]
+            elif part[key]:
+                part[key] = int(part[key] * factor)
+    return document
+
+
+class CompareTest(CommandTest):
+    def changes(self, old, new, *options, status):
+        paths = save(self.dir / "old.json", old), save(self.dir / "new.json", new)
+        found = self.json("compare", *paths, "--json", *options, status=status)["changes"]
+        return [
+            (one["verdict"], one["subject"], one.get("figure") or one["event"]) for one in found
+        ]
+
+
+class RecordedRuns(CompareTest):
+    def setUp(self):
+        super().setUp()
+        self.runs = [json.loads(path.read_text()) for path in BACK_TO_BACK]
+        self.assertGreaterEqual(len(self.runs), 3)
+
+    def test_no_two_of_them_differ(self):
+        for old, new in itertools.permutations(self.runs, 2):
+            self.assertEqual(self.changes(old, new, status=0), [])
+
+    def test_another_run_slowed_by_a_fifth_is_a_regression(self):
+        for old, new in itertools.permutations(self.runs, 2):
+            self.changes(old, scaled(new, "time_ns", 1.2), status=1)
+
+    def test_one_case_at_the_links_speed_slowed_by_a_fifth_is_named(self):
+        slowed = scaled(self.runs[0], "time_ns", 1.2, "stream/managed/prefetch")
+        found = self.changes(self.runs[0], slowed, status=1)
+        self.assertEqual(found, [("regression", "stream/managed/prefetch 64 MiB", "time")])
+
+    def test_doubled_bytes_are_a_regression(self):
+        doubled = scaled(self.runs[1], "h2d_bytes", 2, "stream/managed/demand")
+        found = self.changes(self.runs[0], doubled, status=1)
+        self.assertEqual(
+            found, [("regression", "stream/managed/demand 64 MiB", "bytes to the GPU")]
+        )
+
+
+class Results(CompareTest):
+    def test_what_changed_in_the_platform_comes_first(self):
+        old, new = demand_and_prefetch(), scaled(demand_and_prefetch(), "gpu_faults", 3)
+        new["platform"]["driver"]["version"] = "590.2"
+        new["platform"]["uvm_parameters"] = {"uvm_new": "\x1b[2J"}
+        paths = save(self.dir / "old.json", old), save(self.dir / "new.json", new)
+        text = self.umscope("compare", *paths, status=1).stdout
+        self.assertRegex(text, r"^Platform changes\n\n.*\ndriver.version +580.1 +590.2\n")
+        self.assertRegex(text, r"uvm_perf_prefetch_enable +1 +-\nuvm_parameters.uvm_new +- +\\x1b")
+        self.assertRegex(
+            text, r"demand 256 MiB, gpu-pass +GPU faults +14,512 +43,536 +\+200% +140%"
+        )
+        self.assertIn(
+            "| +200% |",
+            self.umscope("compare", *paths, "-f", "markdown", status=1).stdout.replace("\\", ""),
+        )
+
+    def test_budgets_can_be_changed(self):
+        old = result(stream("demand", 40 * MS))
+        slower, more = scaled(old, "time_ns", 1.3), scaled(old, "h2d_bytes", 1.05)
+        self.changes(old, slower, status=0)
+        self.changes(old, slower, "--host-noise", "10%", status=1)
+        self.changes(old, slower, "--host-noise", "10%", "--time-budget", "25", status=0)
+        self.changes(old, more, status=1)
+        self.changes(old, more, "--bytes-budget", "6%", status=0)
+
+    def test_the_spread_of_the_samples_widens_the_budget(self):
+        old = result(stream("demand", 40 * MS, spread=0.15))
+        self.changes(
+            old, result(stream("demand", 52 * MS, spread=0.15)), "--host-noise", "0", status=0
+        )
+
+    def test_many_phases_show_what_one_cannot(self):
+        old = result(*(case(f"a/b/{n}", MIB, phase("p", 9 * MS)) for n in range(100)))
+        found = self.changes(old, scaled(old, "time_ns", 1.2), status=1)
+        self.assertEqual(found, [("regression", "all phases bound by the host", "median time")])
+
+    def test_faster_is_an_improvement(self):
+        found = self.changes(
+            result(stream("demand", 40 * MS)), result(stream("demand", 9 * MS)), status=0
+        )
+        self.assertEqual(found, [("improvement", "stream/managed/demand 256 MiB", "time")])
+
+    def test_a_case_that_ran_must_still_pass(self):
+        kept, passed = stream("demand", MS), case("a/b/c", MIB, phase("p", MS))
+        endings = {
+            "ran before, and skips now: HMM is off": [skipped("a/b/c", "HMM is off")],
+            "fails now: crashed": [{**passed, "status": "failed", "reason": "crashed"}],
+            "ran before, and is missing now": [],
+        }
+        for event, now in endings.items():
+            found = self.changes(result(kept, passed), result(kept, *now), status=1)
+            self.assertEqual(found, [("regression", "a/b/c 1 MiB", event)])
+        self.changes(result(kept, passed), result(kept), "--allow-missing", status=0)
+
+    def test_a_count_that_lost_events_shows_only_that_it_is_larger(self):
+        whole, lossy = result(stream("demand", MS)), result(stream("demand", MS, complete=False))
+        self.assertEqual(self.changes(scaled(lossy, "h2d_bytes", 0.5), whole, status=0), [])
+        self.assertEqual(self.changes(whole, scaled(lossy, "h2d_bytes", 0.5), status=0), [])
+        self.changes(whole, scaled(lossy, "h2d_bytes", 2), status=1)
+
+    def test_bytes_may_vary_under_thrashing(self):
+        old = result(stream("demand", MS, thrashing_events=20))
+        self.changes(old, scaled(old, "h2d_bytes", 1.3), status=0)
+        self.changes(old, scaled(old, "h2d_bytes", 2), status=1)
+
+    def test_nothing_in_common_is_no_pass(self):
+        skips = result(skipped("a/b/c", "no GPU"))
+        self.changes(skips, skips, status=77)
+
+    def test_bad_usage(self):
+        path = save(self.dir / "r.json", result())
+        (self.dir / "t").write_bytes(trace([b"add"]))
+        self.assert_refused("needs two files", "compare", path)
+        self.assert_refused("a result with a trace", "compare", path, "t")
+        self.assert_refused("--time-budget: ", "compare", path, path, "--time-budget", "fast")
+        self.assert_refused("gone.json: No such file", "compare", path, "gone.json")
+
+
+class Traces(CommandTest):
+    def text(self, new, status):
+        (self.dir / "old").write_bytes(trace([b"add"]))
+        (self.dir / "new").write_bytes(new)
+        return self.umscope("compare", "old", "new", status=status).stdout
+
+    def test_the_same_trace(self):
+        self.assertIn("No regression", self.text(trace([b"add"]), 0))
+
+    def test_more_bytes_are_traced_to_their_site(self):
+        text = self.text(trace([b"add"], rounds=20), 1)
+        self.assertRegex(text, r"the program +bytes to the GPU +20 MiB +40 MiB")
+        self.assertRegex(text, r"add:12.* +bytes to the CPU +20 MiB +40 MiB")
+
+    def test_a_slower_kernel(self):
+        self.assertRegex(
+            self.text(trace([b"add"], kernel_time=6 * MS), 1), r"add +kernel time +20.0 ms +60.0 ms"
+        )
+
+    def test_a_program_that_fails_or_a_trace_cut_short(self):
+        self.assertIn("fails now", self.text(trace([b"add"], status=3), 1))
+        self.assertIn("cut short", self.text(trace([b"add"])[:-500], 1))
