@@ -16,7 +16,8 @@
 #include "platform/sysroot.h"
 
 #define TEXT_LIMIT MIB
-#define READ_LIMIT (64 * MIB) /* over all files; /proc/kallsyms is up to 25 MiB */
+#define READ_LIMIT (16 * MIB)    /* over all files but /proc/kallsyms */
+#define SYMBOLS_LIMIT (64 * MIB) /* real ones are up to 25 MiB */
 #define KEPT_LIMIT (256 * KIB)
 
 static const struct {
@@ -139,7 +140,7 @@ static char *read_bytes(struct gathering *gathering, const char *path, size_t li
         reject_size(gathering, path, "larger than", limit);
     else if (!bytes && errno != ENOENT)
         put(gathering->evidence->unreadable, path, json_text(strerror(errno)));
-    if (!bytes || (gathering->bytes_read += *size) <= READ_LIMIT)
+    if (!bytes || limit > READ_LIMIT || (gathering->bytes_read += *size) <= READ_LIMIT)
         return bytes;
     reject_size(gathering, path, "takes the files read past", READ_LIMIT);
     free(bytes);
@@ -294,11 +295,11 @@ bool evidence_gather(struct evidence *evidence, const char *root, struct error *
             put(evidence->files, markers[i], json_text(""));
     const char *release = evidence_file(evidence, KERNEL_RELEASE_PATH);
     take_config(&gathering, release);
-    if (!release_has_hmm_interface(release)) /* it is slow to read */
-        take(&gathering, "/proc/kallsyms", READ_LIMIT, keep_kernel_symbol);
     take_uvm_parameters(&gathering);
     take_modprobe_settings(&gathering);
     take_gpus(&gathering);
+    if (!release_has_hmm_interface(release)) /* it is slow to read */
+        take(&gathering, "/proc/kallsyms", SYMBOLS_LIMIT, keep_kernel_symbol);
     return !gathering.failed;
 }
 

@@ -19,8 +19,16 @@
 
 #define MANIFEST_PATH "/umscope-snapshot.json"
 #define MANIFEST_LIMIT MIB
+#define GPU_LIMIT 1024
 
 static const struct document_format snapshot_format = {"umscope-snapshot", 1};
+
+static bool check_manifest(const json_t *manifest, struct error *error)
+{
+    if (json_array_size(get(manifest, "inspection.cuda.devices")) > GPU_LIMIT)
+        return error_set(error, "holds more than the limit of %d GPUs", GPU_LIMIT);
+    return document_check(manifest, &snapshot_format, error);
+}
 
 static bool load_manifest(struct evidence *evidence, const char *directory, struct error *error)
 {
@@ -30,7 +38,7 @@ static bool load_manifest(struct evidence *evidence, const char *directory, stru
         return errno == ENOENT;
     json_t *manifest = document_parse(text, size, error);
     free(text);
-    bool readable = manifest && document_check(manifest, &snapshot_format, error);
+    bool readable = manifest && check_manifest(manifest, error);
     if (readable && json_is_object(get(manifest, "inspection")))
         evidence->inspection = json_incref(get(manifest, "inspection"));
     if (readable)

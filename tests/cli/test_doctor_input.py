@@ -68,9 +68,14 @@ class Input(MachineTest):
         os.truncate(self.root / VERSION, 1 << 30)
         self.refused("nvidia/version: larger than the limit of 1 MiB")
         self.remove(VERSION)
+        for i in range(17):
+            self.write(f"etc/modprobe.d/{i}.conf", "#" * (1 << 20))
+        self.refused(".conf: takes the files read past the limit of 16 MiB")
         for i in range(4097):
             self.write(f"etc/modprobe.d/{i}")
         self.refused("modprobe.d: holds more than the limit of 4096 entries")
+        self.inspected(cuda={"devices": [{}] * 1025})
+        self.refused("umscope-snapshot.json: holds more than the limit of 1024 GPUs")
 
     def test_links_resolve_inside_the_copy(self):
         self.remove("proc/config.gz")
