@@ -30,7 +30,10 @@ def main(umscope: str, runs: str = "20") -> None:
                 label = f"{case['bytes'] >> 20} MiB, source {source}"
                 exact[label] += is_exact(case, faults)
                 repeated[label] += case.get("counted_passes", 1) - 1
-    figures = [Figure(f"exact runs at {label}", [count], "runs", at_least=int(runs)) for label, count in exact.items()]
+    figures = [
+        Figure(f"exact runs at {label}", [count], "runs", at_least=int(runs))
+        for label, count in exact.items()
+    ]
     publish("exactness", umscope, figures, {"counted passes repeated after a loss": dict(repeated)})
     sys.exit(any(count < int(runs) for count in exact.values()))
 

@@ -73,7 +73,9 @@ def publish(name: str, umscope: str, figures: list[Figure], notes: dict[str, Any
         target = ""
         if figure["met"] is not None:
             sign, bound = (
-                ("<=", figure["at_most"]) if figure["at_least"] is None else (">=", figure["at_least"])
+                ("<=", figure["at_most"])
+                if figure["at_least"] is None
+                else (">=", figure["at_least"])
             )
             target = f"target {sign} {bound}: {'met' if figure['met'] else 'MISSED'}"
         value = f"{figure['median']:.4g} {figure['unit']} ({low:.4g} to {high:.4g})"

@@ -14,8 +14,8 @@ ROUNDS = 5
 MEBIBYTES = 256
 
 PEER_TESTS = {
-    "copy/pinned/to-gpu-async": "host_to_device_memcpy_ce",
-    "copy/pinned/to-cpu-async": "device_to_host_memcpy_ce",
+    "copy/pinned/to-gpu-sustained": "host_to_device_memcpy_ce",
+    "copy/pinned/to-cpu-sustained": "device_to_host_memcpy_ce",
     "copy/pinned/to-gpu-kernel": "host_to_device_memcpy_sm",
     "copy/pinned/to-cpu-kernel": "device_to_host_memcpy_sm",
 }
@@ -43,12 +43,15 @@ def run_peer(path: str) -> dict[str, float]:
 
 
 def measure(umscope: str, peer: str) -> dict[str, list[float]]:
-    names = {*PEER_TESTS, RESIDENT, DEVICE_COPY, *(name for name, _ in WAYS_BACK)}
+    names = {*PEER_TESTS, *(name for name, _ in WAYS_BACK)}
     names |= {name for comparison in COMPARISONS for name in comparison[:2]}
-    options = ["--size", f"{MEBIBYTES}M", "--reps", "2", "--source", "none"]
+    options = ["--size", f"{MEBIBYTES}M", "--reps", "1", "--source", "none"]
     speeds: dict[str, list[float]] = defaultdict(list)
     for _ in range(ROUNDS):
-        for case in run_cases(umscope, *sorted(names), *options):
+        cases = run_cases(umscope, *sorted(names), *options)
+        # Larger, since at 256 MiB a launch and a wait are a tenth of their time.
+        cases += run_cases(umscope, RESIDENT, DEVICE_COPY, "--size", "1G", "--source", "none")
+        for case in cases:
             speeds[case["name"]].append(gigabytes_per_second(case))
         for name, speed in (run_peer(peer) if peer else {}).items():
             speeds[name].append(speed)
@@ -63,9 +66,17 @@ def main(umscope: str, peer: str = os.environ.get("UMSCOPE_NVBANDWIDTH", "")) ->
         for ours, theirs, least in [*comparisons, *COMPARISONS]
     ]
     copy_traffic = [2 * speed for speed in speeds[DEVICE_COPY]]  # it reads and writes each byte
-    figures.append(Figure(f"{RESIDENT} / a device copy's traffic", ratios(speeds[RESIDENT], copy_traffic), at_least=0.9))
+    figures.append(
+        Figure(
+            f"{RESIDENT} / a device copy's traffic",
+            ratios(speeds[RESIDENT], copy_traffic),
+            at_least=0.9,
+        )
+    )
     targets = dict(WAYS_BACK)
-    figures += [Figure(name, values, "GB/s", at_least=targets.get(name)) for name, values in speeds.items()]
+    figures += [
+        Figure(name, values, "GB/s", at_least=targets.get(name)) for name, values in speeds.items()
+    ]
     publish("link", umscope, figures, {} if peer else {"nvbandwidth": "skipped: no path was given"})
 
 

@@ -27,3 +27,5 @@ if have_cuda
 endif
 
 subdir('trace')
+subdir('doctor')
+subdir('report')

@@ -17,7 +17,9 @@ def reported_times(umscope: str) -> list[float]:
     times: dict[str, list[float]] = {"auto": [], "none": []}
     for pair in range(RUN_PAIRS):
         for source in sorted(times, reverse=pair % 2 == 1):
-            (case,) = run_cases(umscope, "stream/managed/demand", "--size", "64M", "--reps", "9", "--source", source)
+            (case,) = run_cases(
+                umscope, "stream/managed/demand", "--size", "64M", "--reps", "9", "--source", source
+            )
             times[source].append(headline(case)["time_ns"]["median"])
     return ratios(times["auto"], times["none"])
 
@@ -26,14 +28,26 @@ def main(umscope: str, observed_reads: str) -> None:
     reads = run_json(observed_reads)
     times = {name: [read["time_ns"] for read in rounds] for name, rounds in reads.items()}
     figures = [Figure("unobserved", [time / 1e6 for time in times["none"]], "ms")]
-    figures += [Figure(f"{name} / unobserved", ratios(times[name], times["none"]), at_most=most) for name, most in TARGETS.items()]
-    figures.append(Figure("full / plain-cupti", ratios(times["full"], times["plain-cupti"]), at_most=1))
-    figures.append(Figure("umscope run: source auto / source none", reported_times(umscope), at_most=1.03))
+    figures += [
+        Figure(f"{name} / unobserved", ratios(times[name], times["none"]), at_most=most)
+        for name, most in TARGETS.items()
+    ]
+    figures.append(
+        Figure("full / plain-cupti", ratios(times["full"], times["plain-cupti"]), at_most=1)
+    )
+    figures.append(
+        Figure("umscope run: source auto / source none", reported_times(umscope), at_most=1.03)
+    )
     whole = {
         name: f"{sum(read['seen'] == 1 for read in reads[name])} of {len(reads[name])}"
         for name in ("full", "cupti", "plain-cupti")
     }
-    figures.append(Figure("share of the bytes that plain CUPTI saw", [read["seen"] for read in reads["plain-cupti"]]))
+    figures.append(
+        Figure(
+            "share of the bytes that plain CUPTI saw",
+            [read["seen"] for read in reads["plain-cupti"]],
+        )
+    )
     publish("observer", umscope, figures, {"reads with every migration seen": whole})
 
 

@@ -7,7 +7,10 @@ enum manner {
     ASYNC = 1 << 1,
     BY_KERNEL = 1 << 2,
     IN_PIECES = 1 << 3,
+    SUSTAINED = 1 << 4,
 };
+
+#define SUSTAINED_COPIES 16
 
 static void issue(struct trial *trial, uint64_t *to, const uint64_t *from, size_t piece)
 {
@@ -41,11 +44,15 @@ static void copy(struct trial *trial)
     else
         pattern_write_on_gpu(trial, from);
 
-    phase_begin(trial, "copy", trial->bytes);
+    size_t copies = trial->option & SUSTAINED ? SUSTAINED_COPIES : 1;
+    phase_begin(trial, "copy", copies * trial->bytes);
     int64_t start = clock_now();
-    issue(trial, to, from, piece);
+    for (size_t i = 0; i < copies; i++)
+        issue(trial, to, from, piece);
     int64_t issued = clock_now();
     phase_end(trial);
+    if (copies > 1)
+        phase_rounds(trial, copies);
     expect_moved(trial, 0, 0);
     if (trial->option == ASYNC || trial->option == (ASYNC | TO_CPU))
         metric(trial, "the call returns after", "ns", (double)(issued - start));
@@ -119,6 +126,10 @@ const struct probe copy_probe = {
              .baseline = "pageable/to-cpu"},
             {"to-cpu-async", "cudaMemcpyAsync", ON(PAGEABLE), .option = ASYNC | TO_CPU,
              .baseline = "pageable/to-cpu", .sizes = "4K..64M:x4"},
+            {"to-gpu-sustained", "16 copies back to back", ON(PINNED), .option = ASYNC | SUSTAINED,
+             .sizes = "256M"},
+            {"to-cpu-sustained", "16 copies back to back", ON(PINNED),
+             .option = ASYNC | SUSTAINED | TO_CPU, .sizes = "256M"},
             {"to-gpu-kernel", "A kernel reads host memory", ON(PINNED), .option = BY_KERNEL,
              .baseline = "pinned/to-gpu", .sizes = "256M"},
             {"to-cpu-kernel", "A kernel writes host memory", ON(PINNED),

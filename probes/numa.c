@@ -29,7 +29,7 @@ static int choose_node(struct trial *trial)
  */
 static double verify_placement(const struct trial *trial, const uint64_t *words, int node)
 {
-    double checked = 0;
+    size_t checked = 0;
     for (size_t offset = 0; offset < trial->bytes; offset += UVM_BLOCK / 4, checked++) {
         int found = host_node_of((const char *)words + offset);
         if (found == NO_NODE)
@@ -37,7 +37,7 @@ static double verify_placement(const struct trial *trial, const uint64_t *words,
         if (found != node)
             gpu_fail("a page meant for NUMA node %d is on node %d", node, found);
     }
-    return checked;
+    return (double)checked;
 }
 
 /* A buffer of its own for each node, since pages that exist do not follow a new policy. */

@@ -32,9 +32,9 @@ void *must_reserve(void *items, size_t *capacity, size_t needed, size_t size)
     }
 
 /* Appends an element and yields its address, which holds until the next append. */
-#define LIST_APPEND(list)                                                                      \
-    ((list).items =                                                                            \
-         must_reserve((list).items, &(list).capacity, (list).count + 1, sizeof *(list).items), \
+#define LIST_APPEND(list)                                                          \
+    ((list).items = must_reserve((list).items, &(list).capacity, (list).count + 1, \
+                                 sizeof(__typeof__(*(list).items))),               \
      &(list).items[(list).count++])
 
 #endif

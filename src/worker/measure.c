@@ -71,24 +71,33 @@ static struct pass *run_observed_pass(struct measuring *measuring, enum level le
     return pass;
 }
 
+static struct pass *run_until_whole(struct measuring *measuring, enum level level, int *attempts)
+{
+    struct pass *pass = NULL;
+    *attempts = 0;
+    do {
+        pass_free(pass);
+        pass = run_observed_pass(measuring, level);
+    } while (++*attempts < MOST_COUNTED_PASSES && pass_lost_events(pass));
+    return pass;
+}
+
 static void count_events(struct measuring *measuring, struct passes *passes, json_t *measured_case)
 {
-    int attempts = 0;
-    do {
-        pass_free(passes->counted);
-        passes->counted = run_observed_pass(measuring, LEVEL_FULL);
-    } while (++attempts < MOST_COUNTED_PASSES && pass_lost_events(passes->counted));
+    int attempts;
+    passes->counted = run_until_whole(measuring, LEVEL_FULL, &attempts);
     put(measured_case, "counted_passes", json_integer(attempts));
     if (measuring->request->page_map && passes->counted->has_events &&
         passes->counted->buffers.count > 0)
         put(measured_case, "page_map", map_pages(passes->counted, (size_t)sysconf(_SC_PAGESIZE)));
 }
 
-/* Unobserved: on some hosts even the driver's counters slow on-demand paging by 5%. */
+/* Unobserved: on some hosts even the driver's counters slow on-demand paging by a tenth. */
 static struct pass *run_timed_pass(struct measuring *measuring)
 {
+    int attempts;
     if (measuring->request->soaking)
-        return run_observed_pass(measuring, LEVEL_COUNTS);
+        return run_until_whole(measuring, LEVEL_COUNTS, &attempts);
     struct pass *pass = prepare_pass(measuring);
     run_pass(measuring, pass);
     return pass;

@@ -11,33 +11,56 @@ EVERYTHING = "mode=hmm gpus=2 nodes=2"
 
 class Probes(DoubleTest):
     def assert_all_pass(self, result):
-        problems = {case["name"]: case["reason"] for case in result["cases"] if case["status"] != "passed"}
+        problems = {
+            case["name"]: case["reason"] for case in result["cases"] if case["status"] != "passed"
+        }
         self.assertEqual(problems, {})
 
     def test_every_case_passes_with_hmm_two_gpus_and_two_nodes(self):
-        cases = self.cases_on(EVERYTHING, "--suite", "full", "--set", "reuse=2", "--set", "chunks=1,3")
+        cases = self.cases_on(
+            EVERYTHING, "--suite", "full", "--set", "reuse=2", "--set", "chunks=1,3"
+        )
         cases |= self.cases_on(EVERYTHING, "stream/stack", "stream/global", "--size", "2M")
         self.assert_all_pass({"cases": cases.values()})
-        self.assertEqual(set(cases), {case["name"] for case in self.json("list", "--json")["cases"]})
+        self.assertEqual(
+            set(cases), {case["name"] for case in self.json("list", "--json")["cases"]}
+        )
         for case in cases.values():
-            self.assertIn(True, [expectation["met"] for expectation in case["expectations"]], case["name"])
+            self.assertIn(
+                True, [expectation["met"] for expectation in case["expectations"]], case["name"]
+            )
             self.assertIn(case["baseline"], [None, *cases])
             headline(case)
 
     def test_sizes_that_are_no_whole_block(self):
-        probes = ["stream/managed", "readback/managed", "pingpong/managed", "access/managed", "decode/managed", "sort/pinned"]
+        probes = [
+            "stream/managed",
+            "readback/managed",
+            "pingpong/managed",
+            "access/managed",
+            "decode/managed",
+            "sort/pinned",
+        ]
         self.assert_all_pass(self.run_on("", *probes, "--size", "4300000"))
         self.assertIn("rounded up", self.done.stderr)
 
     def test_expectations_follow_the_memory(self):
         cases = self.cases_on("mode=hmm", "stream/*/read-mostly", "stream/mmap-file/prefetch")
-        returned = {name: named(case["phases"], "read-back")["d2h_bytes"] for name, case in cases.items()}
+        returned = {
+            name: named(case["phases"], "read-back")["d2h_bytes"] for name, case in cases.items()
+        }
         self.assertEqual(
             returned,
-            {"stream/managed/read-mostly": 0, "stream/malloc/read-mostly": 4 * MIB, "stream/mmap-file/prefetch": 0},
+            {
+                "stream/managed/read-mostly": 0,
+                "stream/malloc/read-mostly": 4 * MIB,
+                "stream/mmap-file/prefetch": 0,
+            },
         )
         (on_ats,) = self.run_on("mode=ats", "stream/malloc/demand")["cases"]
-        self.assertEqual({expectation["relation"] for expectation in on_ats["expectations"]}, {"<="})
+        self.assertEqual(
+            {expectation["relation"] for expectation in on_ats["expectations"]}, {"<="}
+        )
 
     def test_what_a_machine_lacks_is_skipped_with_the_cause(self):
         for scenario, name, cause in [
@@ -79,7 +102,11 @@ class Probes(DoubleTest):
         if not choices:
             self.assertFalse(os.path.exists(BUILD / "helpers" / "umscope-worker"))
             self.skipTest("built without CUDA")
-        reached = {case["name"] for choice in choices for case in self.json("list", "--json", *choice)["cases"]}
+        reached = {
+            case["name"]
+            for choice in choices
+            for case in self.json("list", "--json", *choice)["cases"]
+        }
         self.assertEqual(reached, {case["name"] for case in self.json("list", "--json")["cases"]})
 
     def test_list_shows_questions_and_needs(self):

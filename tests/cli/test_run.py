@@ -11,7 +11,9 @@ from pathlib import Path
 from double import MIB, DoubleTest, headline, named
 from support import UMSCOPE
 
-DEMAND, PREFETCH, ADVISED = (f"stream/managed/{name}" for name in ("demand", "prefetch", "accessed-by"))
+DEMAND, PREFETCH, ADVISED = (
+    f"stream/managed/{name}" for name in ("demand", "prefetch", "accessed-by")
+)
 
 
 class Counting(DoubleTest):
@@ -50,7 +52,9 @@ class Counting(DoubleTest):
     def test_lost_records_leave_exact_totals_marked_incomplete(self):
         case = self.cases_on("cupti=lossy", DEMAND)[DEMAND]
         phase = headline(case)
-        self.assertEqual((phase["complete"], phase["h2d_bytes"], case["counted_passes"]), (False, 4 * MIB, 6))
+        self.assertEqual(
+            (phase["complete"], phase["h2d_bytes"], case["counted_passes"]), (False, 4 * MIB, 6)
+        )
         self.assertEqual(phase["loss"], "CUPTI shows 2,097,152 of 4,194,304 bytes to the GPU")
 
     def test_lost_records_with_nothing_to_check_against_fail_the_case(self):
@@ -66,15 +70,21 @@ class Counting(DoubleTest):
         self.assertNotIn("page_map", self.cases_on("", DEMAND)[DEMAND])
 
     def test_sweeps_multiply_sizes_and_parameters(self):
-        result = self.run_on("", "touch/managed/cpu-threads", "--size", "2M..8M", "--set", "threads=1,3")
-        points = [(case["bytes"] // MIB, case["parameters"][0]["value"]) for case in result["cases"]]
+        result = self.run_on(
+            "", "touch/managed/cpu-threads", "--size", "2M..8M", "--set", "threads=1,3"
+        )
+        points = [
+            (case["bytes"] // MIB, case["parameters"][0]["value"]) for case in result["cases"]
+        ]
         self.assertEqual(points, [(2, 1), (2, 3), (4, 1), (4, 3), (8, 1), (8, 3)])
 
 
 class Failures(DoubleTest):
     def assert_only_prefetch_fails(self, scenario, cause, *options):
         cases = self.cases_on(scenario, DEMAND, PREFETCH, ADVISED, *options, status=1)
-        self.assertEqual([case["status"] for case in cases.values()], ["passed", "failed", "passed"])
+        self.assertEqual(
+            [case["status"] for case in cases.values()], ["passed", "failed", "passed"]
+        )
         self.assertIn(cause, cases[PREFETCH]["reason"])
 
     def test_a_crash(self):
@@ -90,7 +100,9 @@ class Failures(DoubleTest):
         self.assert_only_prefetch_fails("prefetch=corrupt", "wrong data: the GPU's sum")
 
     def test_an_unmet_expectation(self):
-        self.assert_only_prefetch_fails("prefetch=ignored", "expected exactly 0 GPU faults, but counted 64")
+        self.assert_only_prefetch_fails(
+            "prefetch=ignored", "expected exactly 0 GPU faults, but counted 64"
+        )
 
     def test_a_default_size_over_budget_is_skipped(self):
         self.umscope("run", DEMAND, "-o", "r.json", env={"DOUBLE": "free=100M"}, status=77)
@@ -122,7 +134,9 @@ class Failures(DoubleTest):
             run.send_signal(signal.SIGINT)
             self.assertEqual(run.wait(30), 130)
         result = json.loads((self.dir / "r.json").read_text())
-        self.assertEqual(([case["name"] for case in result["cases"]], result["interrupted"]), ([DEMAND], True))
+        self.assertEqual(
+            ([case["name"] for case in result["cases"]], result["interrupted"]), ([DEMAND], True)
+        )
 
     def test_a_kill_leaves_the_old_result_and_no_worker(self):
         (self.dir / "r.json").write_text("old")
@@ -132,7 +146,9 @@ class Failures(DoubleTest):
             time.sleep(1)
             run.kill()
             run.communicate(timeout=30)  # ends only once the worker has let go of the pipe
-        self.assertEqual({path.name: path.read_text() for path in Path(self.dir).iterdir()}, {"r.json": "old"})
+        self.assertEqual(
+            {path.name: path.read_text() for path in Path(self.dir).iterdir()}, {"r.json": "old"}
+        )
 
 
 class Soak(DoubleTest):
@@ -175,7 +191,9 @@ class Refusals(DoubleTest):
             ("no option '--fast'", "--fast"),
         ]:
             with self.subTest(arguments):
-                self.assert_refused(cause, "run", PREFETCH, *arguments, env={"DOUBLE": "prefetch=hang free=64M"})
+                self.assert_refused(
+                    cause, "run", PREFETCH, *arguments, env={"DOUBLE": "prefetch=hang free=64M"}
+                )
         self.assertEqual(list(self.dir.iterdir()), [])
 
     def test_no_earlier_result_is_replaced_unasked(self):
