@@ -11,6 +11,8 @@
 
 /* How far a point may lie from the fitted line before the machine is said to disagree. */
 #define FIT_TOLERANCE 0.25
+/* Among the many points of a sweep, some lead by less than this through chance alone. */
+#define CLEAR_LEAD 1.1
 
 /* "4 MiB" or "chunks=8" */
 static struct figure where(const struct series *series, int64_t x)
@@ -56,7 +58,7 @@ static void find_crossovers(json_t *json, const json_t *result, const struct ser
         const json_t *measured = series->points[i].measured;
         const json_t *baseline = case_baseline(result, measured);
         struct standing now = {series->points[i].x, case_speedup(measured, baseline)};
-        if (!(fabs(log(now.speedup)) > log(case_noise(measured, baseline))))
+        if (!(fabs(log(now.speedup)) > log(fmax(case_noise(measured, baseline), CLEAR_LEAD))))
             continue;
         if (!isnan(last.speedup) && (last.speedup > 1) != (now.speedup > 1))
             add_crossover(json, series, baseline, last, now);

@@ -26,7 +26,7 @@ function busySlots(map) {
 }
 
 /**
- * None unless they take up a good part of the map.
+ * None unless they take up most of the map.
  * @param {PageMap} map
  * @returns {Pause[]}
  */
@@ -40,7 +40,7 @@ export function pausesOf(map) {
       found.push({ from: (first * duration) / SLOTS, to: (end * duration) / SLOTS });
   }
   const active = found.reduce((rest, { from, to }) => rest - (to - from), duration);
-  const worthwhile = active > 0 && active < 0.6 * duration;
+  const worthwhile = active > 0 && active < 0.4 * duration;
   return worthwhile ? found.map((pause) => ({ ...pause, length: SHORT_PAUSE * active })) : [];
 }
 

@@ -151,7 +151,13 @@ function addSweepCursor(chart, { sweep, curves, measure, across }, bottom) {
 function drawSweep(sweep, curves, measure, width) {
   const [left, right, bottom] = [58, width - 12, width < 600 ? 220 : 290];
   const link = curves[0].points[0].entry.file.analysis.link_limit;
-  const limit = measure.unit === "GB/s" && link ? [link.gigabytes_per_second] : [];
+  const limit =
+    measure.unit === "GB/s" && link
+      ? [link.gigabytes_per_second]
+      : measure.name === "Speedup"
+        ? [1]
+        : [];
+  const limitName = measure.unit === "GB/s" ? `link: ${formatNumber(limit[0])} GB/s` : "baseline";
   const readings = curves.flatMap((curve) => readingsOf(curve, measure));
   const across = logScale(
     curves.flatMap((curve) => curve.points.map((point) => point.x)),
@@ -172,7 +178,7 @@ function drawSweep(sweep, curves, measure, width) {
     svg("text", { x: (left + right) / 2, y: bottom + 34, "text-anchor": "middle" }, sweep.axis),
     limit.map((value) => [
       svg("path", { class: "limit", d: `M${left} ${up.at(value)}H${right}` }),
-      svg("text", { x: left + 6, y: up.at(value) - 5 }, `link: ${formatNumber(value)} GB/s`),
+      svg("text", { x: left + 6, y: up.at(value) - 5 }, limitName),
     ]),
     curves.map((curve) => drawCurve(curve, measure, across, up)),
   );

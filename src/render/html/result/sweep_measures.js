@@ -45,7 +45,7 @@ const SPEED = {
 
 /** @type {Measure} */
 const SPEEDUP = {
-  name: "Speed-up",
+  name: "Speedup",
   unit: "ratio",
   read: (point) => {
     const { file, figures } = point.entry;

@@ -112,7 +112,7 @@ function variantColumns(rows, limit) {
   const columns = [
     timeColumn(rows),
     rows.some((row) => row.speedup) && {
-      heading: "Speed-up",
+      heading: "Speedup",
       cell: (row) => el("span", { "data-count": "speedup" }, formatRatio(row.speedup)),
     },
     rows.some((row) => row.entry.measured.phases.length > 1) && {
@@ -155,8 +155,9 @@ function variantLegend(rows, limit) {
     ...bytesByCause(phase, "d2h"),
   ]);
   const keys = CAUSES.filter(([cause]) => parts.some((part) => part.cause === cause));
+  const whose = rows[0]?.entry.tag ? ` in ${rows[0].entry.tag}` : "";
   if (limit && rows.some((row) => speedOf(row.phase)))
-    keys.unshift(["limit", `the link's measured limit, ${formatNumber(limit)} GB/s`]);
+    keys.unshift(["limit", `the link's measured limit${whose}, ${formatNumber(limit)} GB/s`]);
   return legend(keys);
 }
 
@@ -166,7 +167,7 @@ function variantLegend(rows, limit) {
  */
 function variantTable(entries, phaseName) {
   const rows = entries.flatMap((entry) => variantRow(entry, phaseName));
-  const limit = entries[0].file.analysis.link_limit?.gigabytes_per_second;
+  const limit = rows[0]?.entry.file.analysis.link_limit?.gigabytes_per_second;
   const columns = variantColumns(rows, limit);
   const wins = (/** @type {VariantRow} */ { entry, phase }) =>
     phase.name === entry.figures.phase &&
