@@ -4,8 +4,8 @@ import ctypes
 import sys
 import time
 
-import cupy  # type: ignore[import-not-found,unused-ignore]
-import numpy  # type: ignore[import-not-found,unused-ignore]
+import cupy
+import numpy
 from size_guard import require_room
 
 SIZE = 128 << 20

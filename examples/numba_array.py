@@ -2,8 +2,8 @@
 
 from typing import Any
 
-import numpy  # type: ignore[import-not-found,unused-ignore]
-from numba import cuda  # type: ignore[import-not-found,import-untyped,unused-ignore]
+import numpy
+from numba import cuda
 from size_guard import require_room
 
 COUNT = 2 << 20

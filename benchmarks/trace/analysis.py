@@ -31,7 +31,9 @@ def analyse(*command: str | Path) -> Analysis:
         document = json.load(analyser.stdout)
         usage = os.wait4(analyser.pid, 0)[2]
         analyser.returncode = 0
-    return Analysis(summary_in(document)["events"], usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Analysis(
+        summary_in(document)["events"], usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    )
 
 
 def figures_for(name: str, traces: list[Path], *command: str) -> list[Figure]:
@@ -40,7 +42,12 @@ def figures_for(name: str, traces: list[Path], *command: str) -> list[Figure]:
     growth = ratios([run.seconds for run in long], [run.seconds for run in short])
     tenfold = 10 * short[0].events / long[0].events
     return [
-        Figure(f"{name}: rate", [run.events / run.seconds / 1e6 for run in long], "M events/s", at_least=5),
+        Figure(
+            f"{name}: rate",
+            [run.events / run.seconds / 1e6 for run in long],
+            "M events/s",
+            at_least=5,
+        ),
         Figure(f"{name}: ten times the events", [ratio * tenfold for ratio in growth], at_most=11),
         Figure(f"{name}: peak memory", [run.mebibytes for run in long], "MiB", at_most=256),
     ]
@@ -54,7 +61,9 @@ def main(umscope: str, summarise: str, repeat_trace: str, recording: str) -> Non
                 subprocess.run([repeat_trace, recording, str(size)], stdout=file, check=True)
         figures = figures_for("summary", traces, summarise)
         figures += figures_for("with the page map", traces, umscope, "report", "--json")
-    publish("trace-analysis", umscope, figures, {"recording": Path(recording).name, "events": SIZES})
+    publish(
+        "trace-analysis", umscope, figures, {"recording": Path(recording).name, "events": SIZES}
+    )
 
 
 if __name__ == "__main__":

@@ -48,7 +48,11 @@ def demand_figures(umscope: str, workload: str) -> list[Figure]:
     times = printed(interleave(umscope, ["faults", "full"], ROUNDS, workload, "demand"))
     return [
         Figure("on-demand read, untraced", [time / 1e6 for time in times["none"]], "ms"),
-        Figure("on-demand read, faults / untraced", ratios(times["faults"], times["none"]), at_most=1.15),
+        Figure(
+            "on-demand read, faults / untraced",
+            ratios(times["faults"], times["none"]),
+            at_most=1.15,
+        ),
         Figure("on-demand read, full / untraced", ratios(times["full"], times["none"])),
     ]
 
@@ -69,7 +73,11 @@ def main(umscope: str, workload: str, *chosen: str) -> None:
     figures += demand_figures(umscope, workload) if "demand" in parts else []
     program = peer(PEER) if "peer" in parts else None
     figures += peer_figures(umscope, program) if program else []
-    notes = {} if program else {"not measured": f"{PEER}: it is not in $UMSCOPE_PEERS, or was not asked for"}
+    notes = (
+        {}
+        if program
+        else {"not measured": f"{PEER}: it is not in $UMSCOPE_PEERS, or was not asked for"}
+    )
     publish("trace-cost", umscope, figures, notes)
 
 

@@ -129,7 +129,7 @@ static void put_source_change(json_t *targets, const char *policy_name)
     JSON_FOR_EACH (target, targets) {
         char *code = policy < 0
                          ? NULL
-                         : policy_code(policy, (uint64_t)get_count(target, "bytes"),
+                         : policy_code((enum policy)policy, (uint64_t)get_count(target, "bytes"),
                                        site_is_python(get_text(target, "allocation_name", NULL)));
         put(target, "code", json_text(code));
         free(code);

@@ -11,7 +11,7 @@ int request_from(const struct arguments *arguments, struct recording_request *re
     *request = (struct recording_request){
         .program = {arguments->operands, INHERITED, INHERITED},
         .level = LEVEL_FAULTS,
-        .source = option_choice(arguments, "source", SOURCE_AUTO),
+        .source = (enum source)option_choice(arguments, "source", SOURCE_AUTO),
     };
     if (arguments->operand_count == 0)
         return refuse("%s needs a program to run: umscope %s -- COMMAND...", command, command);

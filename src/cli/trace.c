@@ -37,7 +37,7 @@ static int prepare_what_if(const struct arguments *arguments, struct recording_r
         say("no kernel faulted on %s, so nothing will be injected",
             plan->allocation ? "that allocation" : "a managed allocation");
     request->plan = plan;
-    request->policy = option_choice(arguments, "what-if", POLICY_PREFETCH);
+    request->policy = (enum policy)option_choice(arguments, "what-if", POLICY_PREFETCH);
     return EXIT_FINE;
 }
 
@@ -79,7 +79,7 @@ static int record_and_report(const struct arguments *arguments, struct recording
     const char *path = output_path(arguments);
     struct recording recording;
     struct error error;
-    request->level = option_choice(arguments, "level", LEVEL_FAULTS);
+    request->level = (enum level)option_choice(arguments, "level", LEVEL_FAULTS);
     if (option_value(arguments, "json"))
         request->program.output = STDERR_FILENO;
     /* From the files alone: the program's own CUDA gives the memory mode, at no extra cost. */

@@ -5,7 +5,7 @@
 #include "collect/cupti_api.h"
 #include "inject/channel.h"
 
-bool hooks_install(const struct cupti_api *cupti, const struct wire_orders *orders,
+bool hooks_install(const struct cupti_api *api, const struct wire_orders *given,
                    struct error *error);
 
 #endif

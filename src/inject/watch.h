@@ -5,7 +5,7 @@
 #include "collect/cupti_api.h"
 #include "inject/channel.h"
 
-void watch_prepare(const struct wire_orders *orders, const struct cupti_api *cupti);
+void watch_prepare(const struct wire_orders *given, const struct cupti_api *api);
 /* Call it whenever a context exists; all but the first call return at once. */
 void watch_begin(CUdevice device);
 /* A number that changes whenever pages may have gone to the CPU. False if that cannot be told. */

@@ -6,7 +6,7 @@
 
 #include "inject/channel.h"
 
-void what_if_prepare(const struct orders *orders);
+void what_if_prepare(const struct orders *given);
 /* Where the managed allocation with this ordinal now is; address 0 once it is freed. */
 void what_if_track(uint32_t ordinal, uint64_t address, uint64_t bytes);
 /* The program has asked for pages to move, which the counters will show only later. */

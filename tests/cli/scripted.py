@@ -25,7 +25,9 @@ class ScriptedTest(CommandTest):
     env = {"UMSCOPE_CUPTI": str(PROGRAM.with_name("libcuda.so.1"))}
 
     def trace(self, steps, *options, **keywords):
-        return self.json("trace", "--json", "--source", "cupti", *options, *script(steps), **keywords)
+        return self.json(
+            "trace", "--json", "--source", "cupti", *options, *script(steps), **keywords
+        )
 
     def saved(self, name="umscope.umtrace"):
         return self.json("report", "--json", name)["files"][0]["document"]

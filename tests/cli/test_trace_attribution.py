@@ -30,7 +30,9 @@ class Attribution(ScriptedTest):
         self.assertEqual(self.saved()["allocations"], summary["allocations"])
 
     def test_kernels_are_demangled_and_get_their_own_bytes(self):
-        summary = self.trace("start managed=8 launch=_Z3sumIfEvPT_ managed=2 launch=plain launch=plain")
+        summary = self.trace(
+            "start managed=8 launch=_Z3sumIfEvPT_ managed=2 launch=plain launch=plain"
+        )
         kernels = by_name(summary["kernels"])
         self.assertEqual(kernels["void sum<float>(float*)"]["short_name"], "sum")
         self.assertEqual(moved(kernels["void sum<float>(float*)"]), (8, 0))
@@ -60,7 +62,9 @@ class Attribution(ScriptedTest):
         summary = self.json("trace", "--json", "--", *command)
         if (self.dir / "hidden").exists():
             self.skipTest("this Python does not export its traceback routine")
-        self.assertEqual(summary["allocations"][0]["stack"], ["load (app.py:5)", "<module> (app.py:6)"])
+        self.assertEqual(
+            summary["allocations"][0]["stack"], ["load (app.py:5)", "<module> (app.py:6)"]
+        )
 
     @unittest.skipUnless(HAVE_NVTX, "this toolkit has no NVTX headers")
     def test_ranges_include_what_is_within_them(self):
@@ -87,7 +91,9 @@ class Attribution(ScriptedTest):
     def test_graphs(self):
         summary = self.trace("start managed=8 capture=a graph write graph")
         kernel = by_name(summary["kernels"])["a"]
-        self.assertEqual((kernel["in_graph"], kernel["launches"], moved(kernel)), (True, 2, (16, 0)))
+        self.assertEqual(
+            (kernel["in_graph"], kernel["launches"], moved(kernel)), (True, 2, (16, 0))
+        )
 
     def test_under_hmm_system_memory_goes_to_its_mapping(self):
         (self.dir / "table data").write_bytes(bytes(MIB))

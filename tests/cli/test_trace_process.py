@@ -68,7 +68,9 @@ class Refusals(ScriptedTest):
     def test_a_bad_destination_is_refused_before_the_program_runs(self):
         self.assert_refused("No such file", "trace", "-o", "no/where", *script("print=ran"))
         self.assert_refused("regular file", "trace", "-o", "/dev/full", *script("print=ran"))
-        self.assert_refused("File too large", "trace", *script("print=ran"), preexec_fn=limit_files_to(8))
+        self.assert_refused(
+            "File too large", "trace", *script("print=ran"), preexec_fn=limit_files_to(8)
+        )
 
     def test_a_program_that_never_starts_cuda(self):
         self.assertIn("the program never started CUDA", self.umscope("trace", "true").stderr)

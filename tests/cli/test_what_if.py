@@ -22,7 +22,9 @@ class WhatIf(ScriptedTest):
 
     def test_one_allocation_from_an_earlier_trace(self):
         self.trace(THREE_BUFFERS, "-o", "before")
-        _, summary = self.what_if("prefetch", THREE_BUFFERS, "--from", "before", "--allocation", "2")
+        _, summary = self.what_if(
+            "prefetch", THREE_BUFFERS, "--from", "before", "--allocation", "2"
+        )
         self.assertEqual(summary["totals"]["h2d_user_bytes"], 4 * MIB)
         self.assertEqual(summary["what_if"]["allocation"], 2)
 
@@ -87,13 +89,19 @@ class Tune(ScriptedTest):
         return json.loads((self.dir / name).read_text())
 
     def test_a_policy_that_changes_the_output_cannot_win(self):
-        tuning = json.loads(self.tune("start managed=8 launch=a calls", "-p", "prefetch", "--json").stdout)
-        self.assertEqual((tuning["policies"][0]["verdict"], tuning["best"]), ("changes_output", None))
+        tuning = json.loads(
+            self.tune("start managed=8 launch=a calls", "-p", "prefetch", "--json").stdout
+        )
+        self.assertEqual(
+            (tuning["policies"][0]["verdict"], tuning["best"]), ("changes_output", None)
+        )
 
     def test_a_file_on_standard_input_is_replayed(self):
         (self.dir / "input").write_text("first\nsecond\n")
         with (self.dir / "input").open() as file:
-            done = self.tune("start managed=8 launch=a read", "-p", "prefetch", "--json", stdin=file)
+            done = self.tune(
+                "start managed=8 launch=a read", "-p", "prefetch", "--json", stdin=file
+            )
         self.assertIs(json.loads(done.stdout)["policies"][0]["same_output"], True)
 
     def test_nothing_to_tune(self):
