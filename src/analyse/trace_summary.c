@@ -213,8 +213,7 @@ static void put_description(const struct trace_analysis *analysis, json_t *summa
 static void put_run(const struct trace_analysis *analysis, json_t *summary)
 {
     const struct trace_end *end = &analysis->end;
-    bool timed =
-        analysis->saw_kernels || (analysis->level > LEVEL_COUNTS && analysis->level < LEVEL_END);
+    bool timed = analysis->saw_kernels;
     put(summary, "cut_short", json_boolean(is_cut_short(analysis)));
     put(summary, "exit_status", json_count(analysis->ended && !end->signal ? end->status : -1));
     put(summary, "exit_signal", json_count(end->signal ? end->signal : -1));

@@ -21,7 +21,7 @@ static const struct cupti_api *cupti;
 static pid_t watched_process;
 static struct collector *_Atomic collector;
 static struct ticker ticker;
-static bool timing_kernels, collector_flushes_cupti;
+static bool timing_kernels, cupti_is_the_source;
 
 void watch_prepare(const struct wire_orders *given, const struct cupti_api *api)
 {
@@ -77,7 +77,7 @@ static void tick(void *context)
     static unsigned ticks;
     (void)context;
     if (ticks++ % TICKS_PER_REPORT == 0) {
-        if (timing_kernels && !collector_flushes_cupti)
+        if (timing_kernels && !cupti_is_the_source) /* whose thread flushes all kinds */
             cupti->cuptiActivityFlushAll(0);
         if (collector && counters_moved())
             send_totals();
@@ -135,7 +135,7 @@ static void open_collector(CUdevice device)
                                                            .caller_subscribed = true,
                                                            .sink = {deliver, NULL}},
                                &status);
-    collector_flushes_cupti = status.cupti;
+    cupti_is_the_source = status.cupti;
     explain_sources(&status);
     send_collector(device, &status);
 }
@@ -144,7 +144,7 @@ static void begin(CUdevice device)
 {
     struct error error;
     open_collector(device);
-    if (orders.level > LEVEL_COUNTS || orders.time_kernels) {
+    if (orders.level > LEVEL_COUNTS || orders.time_kernels || cupti_is_the_source) {
         timing_kernels = kernels_listen(cupti, &error);
         if (!timing_kernels)
             channel_note("Kernels could not be timed (%s).", error.message);

@@ -54,7 +54,9 @@ class Recorded(CommandTest):
 
     def test_the_healthy_example_gets_none(self):
         summary = self.summary("healthy")
-        self.assertEqual((summary["findings"], moved(summary["totals"])), ([], (32 * MIB, 32 * MIB)))
+        self.assertEqual(
+            (summary["findings"], moved(summary["totals"])), ([], (32 * MIB, 32 * MIB))
+        )
         ranges = {row["name"]: moved(row) for row in summary["ranges"]}
         self.assertEqual(ranges, {"fill": (0, 0), "compute": (32 * MIB, 32 * MIB)})
 
@@ -107,9 +109,13 @@ class Recorded(CommandTest):
 
 class KeptVersions(CommandTest):
     def test_version_1_still_opens(self):
-        summary = self.json("report", "--json", FIXTURES / "version-1.umtrace")["files"][0]["document"]
+        summary = self.json("report", "--json", FIXTURES / "version-1.umtrace")["files"][0][
+            "document"
+        ]
         self.assertEqual(moved(summary["totals"]), (32 * MIB, 32 * MIB))
-        self.assertEqual([moved(row) for row in summary["allocations"]], [(32 * MIB, 0), (0, 32 * MIB)])
+        self.assertEqual(
+            [moved(row) for row in summary["allocations"]], [(32 * MIB, 0), (0, 32 * MIB)]
+        )
         self.assertEqual(summary["allocations"][0]["site"], "main (healthy.cu:17)")
         self.assertEqual(summary["kernels"][0]["short_name"], "twice")
         self.assertEqual({row["name"] for row in summary["ranges"]}, {"fill", "compute"})
