@@ -146,7 +146,7 @@ interface TraceSummary {
   totals: Measurement;
   bytes_estimated?: boolean;
   allocators?: { name: string; count: number; bytes: number }[];
-  allocations?: (Traffic & { bytes: number; site: string | null })[];
+  allocations?: (Traffic & { bytes: number })[];
   other_allocations?: Traffic & { count: number };
   unattributed?: Traffic;
   kernels?: (Traffic & { launches: number; time_ns: number })[];

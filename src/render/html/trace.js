@@ -55,13 +55,12 @@ function findingsView(findings, locate) {
 /** @param {TraceSummary} trace */
 function traceVerdict({ findings = [], allocations = [], totals, level, cut_short: cutShort }) {
   const [first] = findings;
-  if (first)
-    return `${first.title}: ${first.allocation_name}, about ${formatTime(first.estimated_time_ns)}.`;
+  if (first) return `${first.title}: about ${formatTime(first.estimated_time_ns)}.`;
   if (level === "counts")
     return "Only totals were collected; findings need --level faults or full.";
   if (cutShort || totals.complete === false) return "No finding in the part that was recorded.";
   return allocations.length > 0
-    ? "No finding: nothing here is worth fixing."
+    ? "No finding: none of the known costly patterns is in this trace."
     : "No managed memory was used.";
 }
 
@@ -133,7 +132,7 @@ function trafficTable(trace, headings, items, cellsOf) {
 /** @param {TraceSummary} trace */
 function traceTables(trace) {
   const { other_allocations: others, unattributed } = trace;
-  /** @type {(Traffic & {bytes?: number, site?: string | null})[]} */
+  /** @type {(Traffic & {bytes?: number})[]} */
   const allocations = [
     ...(trace.allocations ?? []),
     ...(others?.count ? [{ ...others, name: formatMany(others.count, "other allocation") }] : []),
@@ -145,10 +144,7 @@ function traceTables(trace) {
     formatBytes(bytes),
   ]);
   return [
-    trafficTable(trace, ["Allocation", "Allocated at", ">Size"], allocations, (one) => [
-      one.site,
-      formatBytes(one.bytes),
-    ]),
+    trafficTable(trace, ["Allocation", ">Size"], allocations, (one) => [formatBytes(one.bytes)]),
     trafficTable(trace, ["Kernel", ">Launches", ">Time"], trace.kernels ?? [], (one) => [
       formatCount(one.launches),
       formatTime(one.time_ns),

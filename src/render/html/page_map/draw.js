@@ -92,6 +92,14 @@ function drawPauses(pen, scene, { top, height }) {
 }
 
 /**
+ * "Reduce" for "void cub::Reduce<float>(float*)".
+ * @param {string} kernel
+ */
+function bareName(kernel) {
+  return kernel.replaceAll("(anonymous namespace)", "").match(/(\w+)[<(]/)?.[1] ?? kernel;
+}
+
+/**
  * @param {Pen} pen
  * @param {Scene} scene
  * @param {Band & {kind: "spans"}} band
@@ -106,14 +114,16 @@ function drawSpans(pen, scene, band) {
       const width = Math.min(xOf(scene, end), scene.width) - x;
       pen.fillStyle = scene.colour(width < 6 ? "faint-ink" : "span");
       pen.fillRect(x, y + 1, Math.max(width - 1, 1), SHELF_HEIGHT - 2);
-      const name = `${scene.map.labels[label].name}${count > 1 ? ` ×${formatCount(count)}` : ""}`;
-      if (width > 32)
-        write(pen, scene, name, {
-          x: x + 4,
-          y: y + SHELF_HEIGHT / 2,
-          room: width - 8,
-          strong: true,
-        });
+
+      if (width <= 32) continue;
+      const { name } = scene.map.labels[label];
+      const repeats = count > 1 ? ` ×${formatCount(count)}` : "";
+      write(pen, scene, (band.track === "kernel" ? bareName(name) : name) + repeats, {
+        x: x + 4,
+        y: y + SHELF_HEIGHT / 2,
+        room: width - 8,
+        strong: true,
+      });
     }
   });
 }
