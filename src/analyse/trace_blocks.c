@@ -135,7 +135,7 @@ static uint64_t end_of_walk(struct trace_analysis *analysis, uint64_t address, u
 {
     bool may_go_far = analysis_has_room(analysis, analysis->block_visits, VISIT_LIMIT,
                                         "2 MiB blocks in calls and frees");
-    bytes = SMALLER(bytes, may_go_far ? BLOCK_LIMIT * BLOCK_BYTES : BLOCK_BYTES);
+    bytes = SMALLER(bytes, may_go_far ? (BLOCK_LIMIT + 1) * BLOCK_BYTES : BLOCK_BYTES);
     analysis->block_visits += bytes / BLOCK_BYTES;
     return address + bytes;
 }

@@ -97,7 +97,7 @@ static json_t *finding_json(const struct trace_analysis *analysis,
 
 json_t *trace_findings(const struct trace_analysis *analysis)
 {
-    struct finding_groups groups = {0};
+    struct finding_groups groups = {.list = {must_calloc(1, sizeof *groups.list.items), 0, 1}};
     for (uint32_t id = 1; analysis->level > LEVEL_COUNTS && id < analysis->allocations.count;
          id++) {
         const struct traced_allocation *allocation = &analysis->allocations.items[id];

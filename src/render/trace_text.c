@@ -247,16 +247,16 @@ static void render_level(struct page *page, const json_t *summary)
 {
     const char *level = get_text(summary, "level", "");
     if (text_equal(level, "counts"))
-        page_paragraph(page, TONE_PLAIN,
-                       "Level counts gives totals only, and slows on-demand migration by a few "
-                       "percent at most. Level faults adds allocations, kernels and findings.");
-    else if (json_is_true(get(summary, "bytes_estimated")))
         page_paragraph(
             page, TONE_PLAIN,
-            "Level faults slows on-demand migration by about a tenth at most, and a launch by "
-            "about 2 us. Bytes marked ~ are estimated from faults and calls; here their sum was "
-            "%.2f%% off the totals. Level full records each migration.",
-            100 * estimate_error(summary));
+            "Level counts gives totals only. It adds 5 to 13%% to on-demand migration, and next to "
+            "nothing to a launch. Level faults adds allocations, kernels and findings.");
+    else if (json_is_true(get(summary, "bytes_estimated")))
+        page_paragraph(page, TONE_PLAIN,
+                       "Level faults adds about 5 to 15%% to on-demand migration, and 2 us to a "
+                       "launch. Bytes marked ~ are estimated from faults and calls; here their sum "
+                       "was %.2f%% off the totals. Level full records each migration.",
+                       100 * estimate_error(summary));
     else
         page_paragraph(page, TONE_PLAIN,
                        "Level full records each migration, which can double the time of "

@@ -196,6 +196,16 @@ TEST(past_the_limits_the_sums_hold_and_a_note_says_so)
     json_decref(summary);
 }
 
+TEST(a_prefetch_of_any_size_stops_at_the_limit)
+{
+    begin_with_filled(BLOCK);
+    call(CALL_PREFETCH, BASE, UINT64_MAX, true);
+    json_t *summary = finish_trace(BLOCK, 0);
+    assert_moved(allocation_of(summary, 1), BLOCK, 0);
+    assert_contains(json_string_value(json_array_get(get(summary, "notes"), 0)), "2 MiB blocks");
+    json_decref(summary);
+}
+
 TEST(the_span_index_agrees_with_a_plain_search)
 {
     uint64_t seed = 7;
@@ -241,6 +251,7 @@ int main(void)
         cmocka_unit_test(neighbours_share_a_migration_and_their_padding),
         cmocka_unit_test(level_counts_gives_null_and_not_zero),
         cmocka_unit_test(past_the_limits_the_sums_hold_and_a_note_says_so),
+        cmocka_unit_test(a_prefetch_of_any_size_stops_at_the_limit),
         cmocka_unit_test(the_span_index_agrees_with_a_plain_search),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
