@@ -1,0 +1,9 @@
+test(
+  'report',
+  python,
+  args: files('run.py'),
+  depends: umscope,
+  env: test_environment,
+  suite: 'browser',
+  timeout: 600,
+)

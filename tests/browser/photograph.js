@@ -7,7 +7,7 @@ import { launch } from "./chromium.js";
 const [report, picture] = process.argv.slice(2);
 const browser = await launch();
 const page = await browser.newPage({
-  viewport: { width: 1060, height: 900 },
+  viewport: { width: 1240, height: 900 },
   deviceScaleFactor: 2,
 });
 await page.goto(pathToFileURL(report).href);

@@ -94,7 +94,7 @@ def record(kind, body=b"", text=None, process=1):
     return struct.pack("<HHIII", kind, process, len(body), len(texts), 0) + body + texts
 
 
-def trace(names, rounds=10, kernel_time=2 * MS, status=0):
+def trace(names, rounds=10, kernel_time=2 * MS, pause=MS, status=0):
     """Each round, one kernel of each name faults a 2 MiB buffer in, and the CPU faults it back."""
     base, size, start = 1 << 40, 2 * MIB, 1000 * MS
     parts = [
@@ -120,7 +120,7 @@ def trace(names, rounds=10, kernel_time=2 * MS, status=0):
             record(13, struct.pack("<qqqQIIIHH", now + MS, now + MS, end, name, turn, 0, 1, 0, 0)),
             record(14, struct.pack("<qqQII", now, end + MS, name, 1, 0)),
         ]
-        now = end + MS
+        now = end + pause
     counts = [turns * size, turns * size, turns, turns, turns] + [-1] * 27
     return b"".join(
         [

@@ -189,8 +189,13 @@ function traceComparison(files) {
 
 /** @param {TraceFile} file */
 function traceParts(file) {
-  const { page_map: map, origin_ns: origin } = file.document;
-  const view = map?.lanes.length ? new PageMapView(map) : null;
+  const { page_map: map, origin_ns: origin, findings = [] } = file.document;
+  const view = map?.lanes.length
+    ? new PageMapView(
+        map,
+        findings.map((one) => one.allocation),
+      )
+    : null;
   /** @type {Locator} */
   const locate = ({ allocation: lane, offset, bytes, begin_ns: begin, end_ns: end }) => {
     if (!view || !map?.lanes.some(({ id }) => id === lane)) return null;

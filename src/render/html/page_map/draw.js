@@ -26,7 +26,7 @@ function write(pen, scene, text, { x, y, room = Infinity, align = "left", strong
   let shown = printable(text);
   const excess = pen.measureText(shown).width / room;
   if (excess > 1) shown = `${shown.slice(0, Math.max(Math.floor(shown.length / excess) - 2, 0))}…`;
-  if (room < 24) return 0;
+  if (excess > 1 && shown.length < 5) return 0;
   pen.fillText(shown, x, y);
   return pen.measureText(shown).width;
 }

@@ -34,14 +34,16 @@ const MIGRATION_NOTES = {
 };
 
 export class PageMapView {
-  /** @param {PageMap} map */
-  constructor(map) {
+  /**
+   * @param {PageMap} map
+   * @param {(number | null)[]} featured The allocations to show first.
+   */
+  constructor(map, featured = []) {
     this.map = map;
     this.duration = map.columns * map.column_ns;
-    /** Allocations that moved most come first; the shared lanes come last. */
-    this.lanes = [...map.lanes].sort(
-      (a, b) => Number(a.id === null) - Number(b.id === null) || bytesMoved(b) - bytesMoved(a),
-    );
+    const rank = (/** @type {Lane} */ { id }) => (featured.includes(id) ? 0 : id === null ? 2 : 1);
+    /** Those that moved most come first; the shared lanes come last. */
+    this.lanes = [...map.lanes].sort((a, b) => rank(a) - rank(b) || bytesMoved(b) - bytesMoved(a));
     const colour = (/** @type {string} */ name) => (this.colours[name] ??= this.readColour(name));
     /** @type {Record<string, string>} */
     this.colours = {};
