@@ -7,7 +7,7 @@
 
 static void drop_shortest(struct span_index *index)
 {
-    index->shortest = LARGER(index->shortest * 2, MICROSECOND);
+    index->shortest = LARGER(index->shortest + index->shortest / 8, MICROSECOND);
     size_t kept = 0;
     for (size_t i = 0; i < index->spans.count; i++)
         if (index->spans.items[i].end - index->spans.items[i].begin >= index->shortest)

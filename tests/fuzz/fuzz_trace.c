@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     struct error error = {""};
-    struct trace_summary_options options = {.page_map = size / 8 % 2,
+    struct trace_summary_options options = {.page_map = size / 32 % 8 == 0,
                                             .ignore_migrations = size / 16 % 2};
     json_t *summary = trace_summarise(path, &options, &error);
     if (summary)
