@@ -2,6 +2,7 @@
 
 #include "analyse/trace_summary.h"
 #include "base/parse.h"
+#include "config.h"
 #include "trace/rehearsal.h"
 
 int request_from(const struct arguments *arguments, struct recording_request *request)
@@ -15,7 +16,10 @@ int request_from(const struct arguments *arguments, struct recording_request *re
     };
     if (arguments->operand_count == 0)
         return refuse("%s needs a program to run: umscope %s -- COMMAND...", command, command);
-    return recording_is_possible(&error) ? EXIT_FINE : refuse("%s", error.message);
+    if (recording_is_possible(&error))
+        return EXIT_FINE;
+    say("%s", error.message);
+    return UMSCOPE_HAVE_CUDA ? EXIT_BAD_INPUT : EXIT_NOTHING_RAN;
 }
 
 static int run_to_learn(struct recording_request request, json_t **summary)
