@@ -17,7 +17,8 @@ def main() -> None:
     require_room(SIZE, cupy.cuda.runtime.memGetInfo()[0])
     memory = cupy.cuda.malloc_managed(SIZE)  # finding: demand_streaming
     on_gpu = cupy.ndarray((COUNT,), cupy.int64, memory)
-    on_cpu = numpy.frombuffer((ctypes.c_char * SIZE).from_address(memory.ptr), numpy.int64)
+    same_bytes = memoryview((ctypes.c_char * SIZE).from_address(memory.ptr))
+    on_cpu = numpy.frombuffer(same_bytes, numpy.int64)
     for value in range(1, 6):
         on_cpu[:] = value
         began = time.perf_counter()

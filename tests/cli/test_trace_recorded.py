@@ -37,7 +37,9 @@ class Recorded(CommandTest):
     def assert_adds_up(self, summary):
         rows = [*summary["allocations"], summary["other_allocations"], summary["unattributed"]]
         self.assertTrue(summary["totals"]["totals_exact"] and summary["totals"]["complete"])
-        self.assertEqual(tuple(map(sum, zip(*map(moved, rows)))), moved(summary["totals"]))
+        self.assertEqual(
+            tuple(map(sum, zip(*map(moved, rows), strict=True))), moved(summary["totals"])
+        )
         self.assertLess(sum(moved(summary["unattributed"])), sum(moved(summary["totals"])) / 100)
 
     def test_each_example_gets_its_own_finding_on_the_right_allocation(self):
