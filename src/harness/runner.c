@@ -6,6 +6,8 @@
 #include "harness/progress.h"
 #include "store/result.h"
 
+#define MOST_WORKER_MEMORY (512 * MIB)
+
 /* A refusal is kept even if a later worker did not meet it. */
 static void update_settings(json_t *result, json_t *settings)
 {
@@ -43,6 +45,16 @@ json_t *run_step(struct worker_link *link, const struct step *step, struct pass_
     return measured_case;
 }
 
+/* A process that uses CUPTI again and again grows by megabytes each time; a long sweep must not. */
+static void retire_if_bloated(struct worker_link *link)
+{
+    struct error ignored;
+    json_t *state = link->started ? worker_state(link, &ignored) : NULL;
+    if (get_count(state, "rss_bytes") > (int64_t)MOST_WORKER_MEMORY)
+        worker_stop(link);
+    json_decref(state);
+}
+
 void run_plan(struct worker_link *link, const struct plan *plan, int64_t warmups, bool page_map,
               json_t *result)
 {
@@ -55,6 +67,7 @@ void run_plan(struct worker_link *link, const struct plan *plan, int64_t warmups
             link, step, (struct pass_counts){warmups, step->repetitions, false, page_map}, result);
         if (measured_case)
             append(get(result, "cases"), measured_case);
+        retire_if_bloated(link);
     }
     progress_clear();
 }

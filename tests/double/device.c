@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -118,6 +119,8 @@ static uint8_t processor_of(struct place place)
 static bool misbehave(const void *memory)
 {
     static uint64_t calls;
+    if (calls == 0 && scenario_has("hoard"))
+        memset(gpu_alloc_device(600 * MIB), 1, 600 * MIB);
     if (++calls <= scenario_number("after", 0))
         return true;
     if (scenario_has("prefetch=crash"))
