@@ -66,10 +66,11 @@ static bool thrashed(const json_t *measurement)
 static void judge_count(struct judge *judge, const json_t *before, const json_t *after,
                         enum count_id id)
 {
-    bool bytes = count_is_bytes(id), exact = bytes && !thrashed(before) && !thrashed(after);
+    bool steady = !thrashed(before) && !thrashed(after);
+    bool bytes = count_is_bytes(id), exact = bytes && steady;
     double least = exact ? 0 : bytes ? LEAST_THRASHED_BYTES : LEAST_FAULTS;
-    /* How many faults a GPU raises depends on how soon the host answers them. */
-    double noise = id == COUNT_CPU_FAULTS ? 0 : judge->budgets.host_noise;
+    /* How many faults a GPU raises, and a CPU under thrashing, depends on the host's timing. */
+    double noise = id == COUNT_CPU_FAULTS && steady ? 0 : judge->budgets.host_noise;
     struct figure_pair pair = {
         .name = count_label(id),
         .unit = bytes ? "bytes" : "count",

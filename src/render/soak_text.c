@@ -28,8 +28,10 @@ static void render_soaked_cases(struct page *page, const json_t *soak)
     table_finish(table);
 }
 
-static void render_resources(struct page *page, const json_t *resources)
+/* Returns whether any grew. */
+static bool render_resources(struct page *page, const json_t *resources)
 {
+    bool any_grew = false;
     static const char *const rows[][3] = {{"rss_bytes", "host memory", "bytes"},
                                           {"gpu_bytes", "GPU memory", "bytes"},
                                           {"descriptors", "descriptors", "count"}};
@@ -38,6 +40,7 @@ static void render_resources(struct page *page, const json_t *resources)
         table_new(page, (const char *[]){"resource", ">first", ">last", ">peak", "trend", NULL});
     for (size_t row = 0; row < LENGTH_OF(rows); row++) {
         const json_t *resource = get(resources, rows[row][0]), *grew = get(resource, "grew");
+        any_grew |= json_is_true(grew);
         table_cell(table, rows[row][1]);
         for (size_t i = 0; i < LENGTH_OF(moments); i++)
             table_cell(table, format_in_unit(get_number(resource, moments[i]), rows[row][2]).text);
@@ -47,6 +50,7 @@ static void render_resources(struct page *page, const json_t *resources)
                                            : "flat");
     }
     table_finish(table);
+    return any_grew;
 }
 
 void render_soak(struct page *page, const json_t *soak)
@@ -54,11 +58,15 @@ void render_soak(struct page *page, const json_t *soak)
     int64_t mismatches = get_count(soak, "mismatches");
     page_heading(page, "Soak");
     page_paragraph(page, mismatches > 0 ? TONE_BAD : TONE_PLAIN,
-                   "Rounds: %s in %s. Data mismatches: %s. Drift is the last third's median "
+                   "Rounds: %s in %s. Failed passes: %s. Drift is the last third's median "
                    "against the first third's.",
                    format_count(get_count(soak, "rounds")).text,
                    format_time(get_number(soak, "duration_ns")).text,
                    format_count(mismatches).text);
     render_soaked_cases(page, soak);
-    render_resources(page, get(soak, "resources"));
+    bool grew = render_resources(page, get(soak, "resources"));
+    if (grew || mismatches > 0)
+        page_paragraph(page, TONE_BAD, "The soak FAILED: %s%s%s.",
+                       mismatches > 0 ? "a pass failed" : "",
+                       grew && mismatches > 0 ? ", and " : "", grew ? "a resource grew" : "");
 }

@@ -91,6 +91,11 @@ test("a soak is shown", () =>
     assert.ok(text.includes(`Rounds${read(SOAK).soak.rounds.toLocaleString("en-US")}`), text);
   }));
 
+test("a soak in which something grew says so at the top", () =>
+  inReport([join(RECORDED, "soak-cupti.json")], async (page) => {
+    assert.match(await page.textContent(".answer"), /The soak FAILED: a resource grew/);
+  }));
+
 test("several files are overlaid", () =>
   inReport([QUICK, QUICK], async (page) => {
     assert.deepEqual(

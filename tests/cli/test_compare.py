@@ -135,6 +135,11 @@ class Results(CompareTest):
         self.changes(old, scaled(old, "h2d_bytes", 1.3), status=0)
         self.changes(old, scaled(old, "h2d_bytes", 2), status=1)
 
+    def test_cpu_faults_may_vary_only_under_thrashing(self):
+        for events, status in ((20, 0), (0, 1)):
+            old = result(stream("demand", MS, cpu_faults=120, thrashing_events=events))
+            self.changes(old, scaled(old, "cpu_faults", 1.68), status=status)
+
     def test_nothing_in_common_is_no_pass(self):
         skips = result(skipped("a/b/c", "no GPU"))
         self.changes(skips, skips, status=77)

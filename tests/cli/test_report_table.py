@@ -130,6 +130,9 @@ class Variants(TableTest):
         self.assertEqual(self.row(text, "s/m/d"), ["1 MiB", "9", "1.00 ms", "-", "-", "-25.0%"])
         self.assertEqual(self.row(text, "descriptors"), ["9", "40", "41", "grew"])
         self.assertEqual(self.row(text, "GPU memory"), ["-"] * 4)
+        self.assertIn("The soak FAILED: a resource grew.", text)
+        descriptors["grew"] = False
+        self.assertNotIn("FAILED", self.table(result(faults, soak=soak)))
 
 
 SIZES = [4 * KIB * 4**step for step in range(8)]

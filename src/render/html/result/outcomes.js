@@ -60,6 +60,17 @@ export function skipsView(files) {
   return cards.length > 0 && cards;
 }
 
+/** @param {Soak | undefined} soak */
+export function soakWarning(soak) {
+  const causes = [
+    !!soak?.mismatches && "a pass failed",
+    Object.values(soak?.resources ?? {}).some(({ grew }) => grew) && "a resource grew",
+  ].filter(Boolean);
+  return (
+    causes.length > 0 && el("p", { class: "failed" }, `The soak FAILED: ${causes.join(", and ")}.`)
+  );
+}
+
 /** @param {Soak} soak */
 function soakTables(soak) {
   const cases = (soak.cases ?? []).map((one) => [
@@ -92,9 +103,9 @@ export function soakView(files) {
       ["File", letterOf(files, index)],
       ["Duration", formatTime(soak.duration_ns)],
       ["Rounds", formatCount(soak.rounds)],
-      ["Data mismatches", formatCount(soak.mismatches)],
+      ["Failed passes", formatCount(soak.mismatches)],
     ]);
-    return [el("div", { class: "card" }, summary, soakTables(soak))];
+    return [el("div", { class: "card" }, summary, soakTables(soak), soakWarning(soak))];
   });
   return cards.length > 0 && cards;
 }

@@ -6,7 +6,7 @@ import { hmmBlockers, machineFacts, provenance } from "../machine.js";
 import { PageMapView } from "../page_map/view.js";
 import { facts, fileTag, guarded, warning } from "../widgets.js";
 import { allEntries, letterOf } from "./entries.js";
-import { failuresView, lossesView, skipsView, soakView } from "./outcomes.js";
+import { failuresView, lossesView, skipsView, soakView, soakWarning } from "./outcomes.js";
 import { probeSections } from "./probes.js";
 
 /**
@@ -38,6 +38,7 @@ function resultAnswer(file, letter) {
     !!settings?.driver_refusal &&
       warning(`The driver's counters were not used: ${settings.driver_refusal}`),
     !!settings?.cupti_refusal && warning(`CUPTI was not used: ${settings.cupti_refusal}`),
+    soakWarning(file.document.soak),
     hmmBlockers(platform),
   );
 }
