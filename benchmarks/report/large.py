@@ -3,6 +3,7 @@
 usage: large.py UMSCOPE BUSY_TRACE
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -59,12 +60,17 @@ def main(umscope: str, busy_trace: str) -> None:
             "s",
             at_most=2,
         ),
+        Figure("CPU time of the page for that", [one["cpu"] for one in opened], "s"),
         Figure("one zoom", [one["zoom"] for one in opened], "s"),
         Figure("bytes and faults lost by binning", [amount_lost(summary)], "", at_most=0),
         Figure("writing the report", writing, "s"),
         Figure("binning alone", binning, "million events/s", at_least=5),
     ]
-    notes = {"events": summary["events"], "trace": "made up, by busy_trace.c"}
+    notes = {
+        "events": summary["events"],
+        "trace": "made up, by busy_trace.c",
+        "load_average": round(os.getloadavg()[0], 1),
+    }
     publish("report-large", umscope, figures, notes)
 
 
