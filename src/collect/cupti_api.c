@@ -84,9 +84,15 @@ const struct cupti_api *cupti_load(struct error *error)
     return NULL;
 }
 
+/* Results that the headers of CUDA 12.4 do not have yet. */
+enum {
+    REFUSED_UNDER_MIG = 43,
+    REFUSED_UNDER_WSL = 45
+};
+
 static const char *explain(CUptiResult result)
 {
-    switch (result) {
+    switch ((int)result) {
     case CUPTI_ERROR_UM_PROFILING_NOT_SUPPORTED:
         return "this system does not support unified-memory profiling";
     case CUPTI_ERROR_UM_PROFILING_NOT_SUPPORTED_ON_DEVICE:
@@ -103,9 +109,9 @@ static const char *explain(CUptiResult result)
         return "another profiler or debugger (Nsight, cuda-gdb, a framework's) is attached";
     case CUPTI_ERROR_CONFIDENTIAL_COMPUTING_NOT_SUPPORTED:
         return "confidential computing is on";
-    case CUPTI_ERROR_MIG_DEVICE_NOT_SUPPORTED:
+    case REFUSED_UNDER_MIG:
         return "it does not support this under MIG";
-    case CUPTI_ERROR_WSL_DEVICE_NOT_SUPPORTED:
+    case REFUSED_UNDER_WSL:
         return "it does not support this under WSL";
     case CUPTI_ERROR_NOT_INITIALIZED:
         return "it could not start, as when the driver is older than it";
