@@ -1,4 +1,4 @@
-"""Do totals stay exact, and is lost detail reported, with many faulting threads and a starved reader?
+"""Do totals stay exact, and is loss reported, with many faulting threads and a starved reader?
 
 usage: stress.py UMSCOPE STRESS_COLLECTOR
 """

@@ -1,4 +1,4 @@
-"""Both libraries define what the header declares and nothing else, and call nothing that prints or exits."""
+"""Both libraries define just what the header declares, and neither prints nor exits."""
 
 import re
 import subprocess
