@@ -20,9 +20,6 @@ if have_cuda
       install_dir: helper_install_dir,
     ),
   ]
-endif
-
-if have_cuda and is_variable('inject_sources')
   helpers += shared_module(
     'umscope-inject',
     inject_sources,

@@ -1,5 +1,6 @@
 cmocka_dep = dependency('cmocka', required: get_option('tests'), include_type: 'system')
 test_includes = include_directories('.')
+tested_deps = [cli_deps, collect_dep]
 
 test_environment = {
   'UMSCOPE': umscope.full_path(),

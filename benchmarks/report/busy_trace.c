@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analyse/page_map.h"
+#include "analyse/page_map/page_map.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/exit_status.h"

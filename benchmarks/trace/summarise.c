@@ -1,5 +1,5 @@
 /* Prints a trace's summary with its bytes estimated from faults, even if it holds migrations. */
-#include "analyse/trace_summary.h"
+#include "analyse/trace/trace_summary.h"
 #include "base/exit_status.h"
 
 int main(int argc, char **argv)

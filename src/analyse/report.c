@@ -1,8 +1,8 @@
 #include "analyse/report.h"
 
-#include "analyse/page_map.h"
-#include "analyse/result_analysis.h"
-#include "analyse/trace_summary.h"
+#include "analyse/page_map/page_map.h"
+#include "analyse/result/result_analysis.h"
+#include "analyse/trace/trace_summary.h"
 #include "base/text.h"
 #include "store/result.h"
 #include "store/trace_reader.h"

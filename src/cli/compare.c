@@ -1,4 +1,4 @@
-#include "analyse/compare.h"
+#include "analyse/compare/compare.h"
 #include "analyse/report.h"
 #include "base/parse.h"
 #include "cli/commands.h"

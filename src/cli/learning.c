@@ -1,6 +1,6 @@
 #include "cli/learning.h"
 
-#include "analyse/trace_summary.h"
+#include "analyse/trace/trace_summary.h"
 #include "base/parse.h"
 #include "config.h"
 #include "trace/rehearsal.h"

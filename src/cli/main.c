@@ -6,14 +6,6 @@
 #include "cli/commands.h"
 #include "config.h"
 
-#pragma weak doctor_command
-#pragma weak list_command
-#pragma weak run_command
-#pragma weak trace_command
-#pragma weak tune_command
-#pragma weak report_command
-#pragma weak compare_command
-
 static const struct command *const commands[] = {
     &doctor_command, &list_command,   &run_command,     &trace_command,
     &tune_command,   &report_command, &compare_command,
@@ -26,8 +18,7 @@ static void print_usage(FILE *stream)
           "Commands:\n",
           stream);
     for (size_t i = 0; i < LENGTH_OF(commands); i++)
-        if (commands[i])
-            fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'umscope COMMAND --help' describes one; 'umscope --version' gives the version.\n"
           "Exit status: 0 fine, 1 a check failed, 2 bad usage or input, 77 nothing could run.\n",
           stream);
@@ -51,9 +42,8 @@ static int dispatch(int argc, char **argv)
         return EXIT_FINE;
     }
     for (size_t i = 0; i < LENGTH_OF(commands); i++)
-        if (commands[i])
-            if (text_equal(commands[i]->name, word))
-                return command_run(commands[i], argc - 1, argv + 1);
+        if (text_equal(commands[i]->name, word))
+            return command_run(commands[i], argc - 1, argv + 1);
     return refuse("no command '%s'; see 'umscope --help'", word);
 }
 

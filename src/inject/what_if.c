@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "analyse/policy.h"
+#include "analyse/trace/policy.h"
 #include "base/clock.h"
 #include "collect/driver_api.h"
 #include "inject/watch.h"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analyse/case_figures.h"
+#include "analyse/result/case_figures.h"
 #include "base/alloc.h"
 #include "base/text.h"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyse/case_figures.h"
 #include "analyse/report.h"
+#include "analyse/result/case_figures.h"
 #include "base/alloc.h"
 #include "base/text.h"
 

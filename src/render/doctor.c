@@ -177,7 +177,7 @@ static void print_machine(struct page *page, const json_t *verdict)
     page_item(page, 0, "Linux: %s, %s, %s", get_text(verdict, "kernel.release", "release unknown"),
               get_text(verdict, "kernel.architecture", "architecture unknown"),
               get_text(verdict, "distribution", "distribution unknown"));
-    page_item(page, 0, "Pages: %s; transparent huge pages: %s; NUMA nodes: %s",
+    page_item(page, 0, "Pages: %s; transparent huge pages: %s; NUMA node ids: %s",
               page_size < 0 ? "unknown" : format_bytes(page_size).text,
               get_text(verdict, "transparent_hugepages", "unknown"),
               get_text(verdict, "numa_nodes", "unknown"));

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analyse/page_grid.h"
-#include "analyse/page_spans.h"
+#include "analyse/page_map/page_grid.h"
+#include "analyse/page_map/page_spans.h"
 #include "analyse/report.h"
 #include "base/format.h"
 #include "base/text.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyse/result_analysis.h"
+#include "analyse/result/result_analysis.h"
 #include "base/alloc.h"
 #include "base/text.h"
 #include "render/result_view.h"

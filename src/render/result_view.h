@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_RENDER_RESULT_VIEW_H
 #define UMSCOPE_RENDER_RESULT_VIEW_H
 
-#include "analyse/case_figures.h"
+#include "analyse/result/case_figures.h"
 #include "render/page.h"
 
 struct result_view {

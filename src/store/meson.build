@@ -1,5 +1,13 @@
 store_deps = [model_dep, jansson_dep]
-store_sources = files(run_command('sh', '-c', 'ls *.c 2>/dev/null || true', check: true).stdout().split())
+store_sources = files(
+  'document.c',
+  'json.c',
+  'maps_line.c',
+  'result.c',
+  'trace.c',
+  'trace_reader.c',
+  'trace_writer.c',
+)
 
 store_dep = declare_dependency(
   dependencies: store_deps,

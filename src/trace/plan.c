@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analyse/id_table.h"
+#include "analyse/trace/id_table.h"
 #include "base/text.h"
 
 typedef void use_visitor(void *context, const json_t *kernel, const json_t *use,

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analyse/trace_summary.h"
+#include "analyse/trace/trace_summary.h"
 #include "base/clock.h"
 #include "base/helper.h"
 #include "base/output.h"

@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_TRACE_RECORDING_H
 #define UMSCOPE_TRACE_RECORDING_H
 
-#include "analyse/policy.h"
+#include "analyse/trace/policy.h"
 #include "model/level.h"
 #include "trace/plan.h"
 #include "trace/program.h"

@@ -2,7 +2,7 @@
 #ifndef UMSCOPE_TRACE_TUNING_H
 #define UMSCOPE_TRACE_TUNING_H
 
-#include "analyse/tune_ranking.h"
+#include "analyse/trace/tune_ranking.h"
 #include "trace/rehearsal.h"
 
 /*

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analyse/page_map.h"
+#include "analyse/page_map/page_map.h"
 #include "base/format.h"
 #include "base/stats.h"
 

@@ -1,7 +1,7 @@
 /* Whatever result_check accepts is rendered in every format, and compared with itself. */
 #include <string.h>
 
-#include "analyse/compare.h"
+#include "analyse/compare/compare.h"
 #include "analyse/report.h"
 #include "base/text.h"
 #include "fuzz.h"

@@ -1,7 +1,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "analyse/trace_summary.h"
+#include "analyse/trace/trace_summary.h"
 #include "base/file.h"
 #include "fuzz.h"
 #include "render/trace_text.h"

@@ -1,16 +1,22 @@
-# NAME is fuzz_NAME.c, with the dependencies it needs; corpus/NAME holds its seeds and past finds.
+# NAME is fuzz_NAME.c; corpus/NAME holds its seeds and past finds.
 # Every build replays the corpus as a test. With -Dfuzzers=true each is a libFuzzer program instead.
-fuzz_targets = {}
-foreach file : run_command('sh', '-c', 'ls fuzz_*.c 2>/dev/null || true', check: true).stdout().split()
-  fuzz_targets += {fs.stem(file).substring(5): [cli_deps, zlib_dep, get_variable('collect_dep', [])]}
-endforeach
+fuzz_targets = [
+  'arguments',
+  'document',
+  'kernel_config',
+  'machine_files',
+  'maps_line',
+  'report',
+  'trace',
+  'uvm_entry',
+]
 
-foreach name, dependencies : fuzz_targets
+foreach name : fuzz_targets
   fuzzing = get_option('fuzzers')
   program = executable(
     'fuzz_' + name,
     ['fuzz_' + name + '.c'] + (fuzzing ? [] : ['replay.c']),
-    dependencies: dependencies,
+    dependencies: tested_deps,
     link_args: fuzzing ? ['-fsanitize=fuzzer'] : [],
   )
   if not fuzzing

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "analyse/trace_summary.h"
+#include "analyse/trace/trace_summary.h"
 #include "model/level.h"
 #include "store/trace_writer.h"
 

@@ -1,6 +1,6 @@
 #include "unit/unit.h"
 
-#include "analyse/page_map.h"
+#include "analyse/page_map/page_map.h"
 
 #define BASE UINT64_C(0x7f0000000000)
 #define PAGE (64 * KIB)

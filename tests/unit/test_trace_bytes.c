@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "analyse/span_index.h"
-#include "analyse/trace_analysis.h"
+#include "analyse/trace/span_index.h"
+#include "analyse/trace/trace_analysis.h"
 
 #define PLENTY GIB
 

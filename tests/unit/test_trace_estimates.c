@@ -4,7 +4,7 @@
 #include <glob.h>
 #include <stdlib.h>
 
-#include "analyse/trace_summary.h"
+#include "analyse/trace/trace_summary.h"
 
 static const char *const directions[] = {"h2d_bytes", "d2h_bytes"};
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analyse/tune_ranking.h"
+#include "analyse/trace/tune_ranking.h"
 #include "render/tune_text.h"
 
 #define ROUNDS 5
