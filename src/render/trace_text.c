@@ -72,6 +72,10 @@ static void render_warnings(struct page *page, const json_t *summary)
 static void render_totals(struct page *page, const json_t *summary)
 {
     const json_t *totals = get(summary, "totals");
+    if (get_count(totals, "h2d_bytes") < 0) {
+        page_paragraph(page, TONE_WARNING, "The trace holds no totals.");
+        return;
+    }
     bool coalesced = get_count(totals, "gpu_faults") >= 0;
     struct table *table =
         table_new(page, (const char *const[]){">To GPU", ">To CPU", ">CPU faults",
@@ -82,9 +86,7 @@ static void render_totals(struct page *page, const json_t *summary)
     table_cell(table, COUNT(totals, "cpu_faults"));
     table_cell(table, COUNT(totals, coalesced ? "gpu_faults" : "gpu_fault_groups"));
     table_cell(table, TIME(summary, "kernel_time_ns"));
-    table_cell(table, coalesced                             ? "the driver's counters"
-                      : get_count(totals, "h2d_bytes") >= 0 ? "CUPTI, unchecked"
-                                                            : "nothing");
+    table_cell(table, coalesced ? "the driver's counters" : "CUPTI, unchecked");
     table_finish(table);
 }
 
@@ -243,6 +245,19 @@ static double estimate_error(const json_t *summary)
     return off == 0 ? 0 : off / fmax(in + out, 1);
 }
 
+static void render_estimates(struct page *page, double error)
+{
+    char check[64] = "there are no totals to check them against";
+    if (isfinite(error))
+        snprintf(check, sizeof check, "here their sum was %.2f%% off the totals", 100 * error);
+    page_paragraph(
+        page, TONE_PLAIN,
+        "Level faults adds about 5 to 15%% to on-demand migration, and 2 us to a launch. "
+        "Bytes marked ~ are estimated from faults and calls; %s. Level full records each "
+        "migration.",
+        check);
+}
+
 static void render_level(struct page *page, const json_t *summary)
 {
     const char *level = get_text(summary, "level", "");
@@ -252,11 +267,7 @@ static void render_level(struct page *page, const json_t *summary)
             "Level counts gives totals only. It adds 5 to 13%% to on-demand migration, and next to "
             "nothing to a launch. Level faults adds allocations, kernels and findings.");
     else if (json_is_true(get(summary, "bytes_estimated")))
-        page_paragraph(page, TONE_PLAIN,
-                       "Level faults adds about 5 to 15%% to on-demand migration, and 2 us to a "
-                       "launch. Bytes marked ~ are estimated from faults and calls; here their sum "
-                       "was %.2f%% off the totals. Level full records each migration.",
-                       100 * estimate_error(summary));
+        render_estimates(page, estimate_error(summary));
     else
         page_paragraph(page, TONE_PLAIN,
                        "Level full records each migration, which can double the time of "

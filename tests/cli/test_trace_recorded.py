@@ -124,6 +124,17 @@ class KeptVersions(CommandTest):
         self.assertEqual((summary["cut_short"], summary["exit_status"]), (False, 0))
 
 
+class CutShort(CommandTest):
+    def test_no_cut_makes_up_a_figure(self):
+        whole = (TRACES / "demand_streaming-faults.umtrace").read_bytes()
+        for length in range(len(whole) - 1, 4096, -9973):
+            (self.dir / "cut.umtrace").write_bytes(whole[:length])
+            text = self.umscope("report", "cut.umtrace").stdout
+            self.assertIn("cut short", text)
+            self.assertNotRegex(text, r"\b(nan|inf)\b|fault groups")
+        self.assertIn("holds no totals", text)
+
+
 class SizeGuard(unittest.TestCase):
     def test_the_python_examples_refuse_what_may_not_fit(self):
         spec = importlib.util.spec_from_file_location("size_guard", EXAMPLES / "size_guard.py")

@@ -58,9 +58,10 @@ static json_t *streaming_evidence(const struct finding_subject *subject)
     const char *in = subject->kernel ? ", most of all in " : "";
     const char *kernel = subject->kernel ? subject->kernel : "";
     if (pattern->demand_bytes[SIDE_GPU] == 0)
-        return json_textf("The GPU touched it first, and waited for its pages in %s faults%s%s.",
-                          COUNT(pattern->gpu_faults.count), in, kernel);
-    return json_textf("%s came to the GPU by way of %s faults%s%s.",
+        return json_textf(
+            "The GPU touched it first, and waited for its pages in %s fault events%s%s.",
+            COUNT(pattern->gpu_faults.count), in, kernel);
+    return json_textf("%s came to the GPU by way of %s fault events%s%s.",
                       BYTES(pattern->demand_bytes[SIDE_GPU]), COUNT(pattern->gpu_faults.count), in,
                       kernel);
 }
