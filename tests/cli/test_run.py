@@ -107,7 +107,9 @@ class Failures(DoubleTest):
     def test_a_worker_that_has_grown_is_replaced(self):
         """Each case prefetches four times, and a worker survives only four."""
         for scenario, status in (("hoard", 0), ("", 1)):
-            self.run_on(f"prefetch=crash after=4 {scenario}", PREFETCH, "--size", "2M,4M", status=status)
+            self.run_on(
+                f"prefetch=crash after=4 {scenario}", PREFETCH, "--size", "2M,4M", status=status
+            )
 
     def test_a_default_size_over_budget_is_skipped(self):
         self.umscope("run", DEMAND, "-o", "r.json", env={"DOUBLE": "free=100M"}, status=77)
