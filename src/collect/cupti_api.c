@@ -66,10 +66,11 @@ static void load(void)
     struct link_map *module;
     if (!library)
         return;
-    api.path = dlinfo(library, RTLD_DI_LINKMAP, &module) == 0 ? module->l_name : LIBRARY_PREFIX;
+    const char *path =
+        dlinfo(library, RTLD_DI_LINKMAP, &module) == 0 ? module->l_name : LIBRARY_PREFIX;
 #define RESOLVE(name)                                                       \
     if (!(api.name = (__typeof__(name) *)library_function(library, #name))) \
-        error_format(&load_failure, "%s lacks " #name, api.path);
+        error_format(&load_failure, "%s lacks " #name, path);
     CUPTI_FUNCTIONS(RESOLVE)
 #undef RESOLVE
 }

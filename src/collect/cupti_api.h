@@ -14,7 +14,6 @@
     X(cuptiSubscribe)                             \
     X(cuptiUnsubscribe)                           \
     X(cuptiEnableCallback)                        \
-    X(cuptiEnableDomain)                          \
     X(cuptiActivityRegisterCallbacks)             \
     X(cuptiActivityConfigureUnifiedMemoryCounter) \
     X(cuptiActivityEnable)                        \
@@ -27,7 +26,6 @@ struct cupti_api {
 #define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
     CUPTI_FUNCTIONS(DECLARE)
 #undef DECLARE
-    const char *path; /* of the library that was loaded */
 };
 
 /*

@@ -81,13 +81,13 @@ static json_t *ask(struct worker_link *link, json_t *request, struct error *erro
 static json_t *ask_started(struct worker_link *link, json_t *request, struct error *error)
 {
     if (!link->started) {
-        json_t *state =
+        json_t *answer =
             ask(link,
                 json_pack("{s:s, s:i, s:i, s:o}", "request", "start", "device", link->device,
                           "source", (int)link->source, "why_no_hmm", json_text(link->why_no_hmm)),
                 error);
-        link->started = state;
-        json_decref(state);
+        link->started = answer;
+        json_decref(answer);
     }
     if (link->started)
         return ask(link, request, error);

@@ -108,14 +108,6 @@ void put_counts(json_t *object, const struct counts *counts)
         put(object, count_key(id), json_count(counts->of[id]));
 }
 
-struct counts get_counts(const json_t *object)
-{
-    struct counts counts;
-    for (enum count_id id = 0; id < COUNT_END; id++)
-        counts.of[id] = get_count(object, count_key(id));
-    return counts;
-}
-
 void put_measurement(json_t *object, const struct measurement *measurement)
 {
     enum completeness completeness = measurement->completeness;

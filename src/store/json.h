@@ -44,7 +44,6 @@ double *numbers_of(const json_t *array, size_t *count);
 
 /* One key per count (count_key). */
 void put_counts(json_t *object, const struct counts *counts);
-struct counts get_counts(const json_t *object);
 /* The counts, and "complete", "totals_exact", "checked_by" and "loss". */
 void put_measurement(json_t *object, const struct measurement *measurement);
 

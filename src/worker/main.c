@@ -52,9 +52,10 @@ static int64_t open_descriptors(void)
 
 static json_t *describe_state(void)
 {
+    uint64_t free_bytes = gpu_free_bytes();
     return json_pack("{s:o, s:I, s:I, s:I, s:o}", "settings", machine_settings(&machine),
-                     "gpu_free_bytes", (json_int_t)gpu_free_bytes(), "gpu_bytes",
-                     (json_int_t)(machine.facts.memory_bytes - gpu_free_bytes()), "rss_bytes",
+                     "gpu_free_bytes", (json_int_t)free_bytes, "gpu_bytes",
+                     (json_int_t)(machine.facts.memory_bytes - free_bytes), "rss_bytes",
                      (json_int_t)host_resident_bytes(), "descriptors",
                      json_count(open_descriptors()));
 }
@@ -65,7 +66,7 @@ static json_t *start(const json_t *request)
     machine.source = (enum source)get_count(request, "source");
     error_format(&machine.why_no_hmm, "%s", get_text(request, "why_no_hmm", ""));
     machine_start(&machine);
-    return describe_state();
+    return json_object();
 }
 
 static json_t *measure(const json_t *request)

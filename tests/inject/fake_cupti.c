@@ -133,9 +133,6 @@ SUCCEEDS(cuptiGetStreamIdEx(CUcontext context, CUstream stream, uint8_t perThrea
 SUCCEEDS(cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle handle,
                              CUpti_CallbackDomain domain, CUpti_CallbackId cbid),
          wanted[cbid] = enable)
-SUCCEEDS(cuptiEnableDomain(uint32_t enable, CUpti_SubscriberHandle handle,
-                           CUpti_CallbackDomain domain),
-         memset(wanted, enable != 0, sizeof wanted))
 SUCCEEDS(cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc funcBufferRequested,
                                         CUpti_BuffersCallbackCompleteFunc funcBufferCompleted),
          (request_buffer = funcBufferRequested, complete_buffer = funcBufferCompleted))
