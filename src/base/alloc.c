@@ -46,6 +46,18 @@ char *must_format(const char *format, ...)
     return text;
 }
 
+void must_append(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *added = must_vformat(format, arguments);
+    va_end(arguments);
+    char *longer = must_format("%s%s", *text ? *text : "", added);
+    free(added);
+    free(*text);
+    *text = longer;
+}
+
 void *must_reserve(void *items, size_t *capacity, size_t needed, size_t size)
 {
     if (items && needed <= *capacity)

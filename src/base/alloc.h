@@ -18,6 +18,8 @@ char *must_strdup(const char *text) __attribute__((returns_nonnull));
 char *must_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 char *must_vformat(const char *format, va_list arguments)
     __attribute__((format(printf, 1, 0), returns_nonnull));
+/* Adds to the end of `*text`, which is on the heap, or NULL for none yet. */
+void must_append(char **text, const char *format, ...) PRINTF_LIKE(2);
 
 /* Returns `items` with room for at least `needed` of them; the added room is zeroed. */
 void *must_reserve(void *items, size_t *capacity, size_t needed, size_t size)

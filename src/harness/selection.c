@@ -49,9 +49,7 @@ static bool refuse_suite(const json_t *catalogue, const char *suite, struct erro
             if (holds(known, json_string_value(name)))
                 continue;
             append(known, json_incref(name));
-            char *longer = must_format("%s%s%s", list, *list ? ", " : "", json_string_value(name));
-            free(list);
-            list = longer;
+            must_append(&list, "%s%s", *list ? ", " : "", json_string_value(name));
         }
     }
     error_format(error, "no suite '%.60s'; there are %s", suite, list);

@@ -16,9 +16,7 @@ static char *list_evidence(const char *lead, const json_t *findings)
     char *text = must_strdup(lead);
     const char *separator = ": ";
     JSON_FOR_EACH (finding, findings) {
-        char *longer = must_format("%s%s%s", text, separator, get_text(finding, "evidence", ""));
-        free(text);
-        text = longer;
+        must_append(&text, "%s%s", separator, get_text(finding, "evidence", ""));
         separator = "; ";
     }
     return text;

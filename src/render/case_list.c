@@ -5,23 +5,14 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-/* Frees `list`. */
-static char *extend(char *list, const char *name, const char *values)
-{
-    char *longer = must_format("%s%s%s%s%s", list, *list ? ", " : "", name, values ? "=" : "",
-                               values ? values : "");
-    free(list);
-    return longer;
-}
-
 static void add_row(struct table *table, const json_t *entry)
 {
     char *needs = must_strdup(""), *defaults = must_strdup(get_text(entry, "sizes", ""));
     JSON_FOR_EACH (requirement, get(entry, "requires"))
-        needs = extend(needs, json_string_value(requirement), NULL);
+        must_append(&needs, "%s%s", *needs ? ", " : "", json_string_value(requirement));
     JSON_FOR_EACH (parameter, get(entry, "parameters"))
-        defaults =
-            extend(defaults, get_text(parameter, "name", ""), get_text(parameter, "values", ""));
+        must_append(&defaults, ", %s=%s", get_text(parameter, "name", ""),
+                    get_text(parameter, "values", ""));
     table_cell(table, get_text(entry, "name", ""));
     table_cell(table, defaults);
     table_cell(table, *needs ? needs : "-");

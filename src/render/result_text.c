@@ -34,9 +34,7 @@ static void render_machine(struct page *page, const json_t *result)
 /* Replaces `*list` with itself, a comma and `item`. */
 static void add_to_list(char **list, const char *item)
 {
-    char *longer = must_format("%s%s%s", *list ? *list : "", *list ? ", " : "", item);
-    free(*list);
-    *list = longer;
+    must_append(list, "%s%s", *list ? ", " : "", item);
 }
 
 /* Whether `text` is new to `seen`, which then holds it. */

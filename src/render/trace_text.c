@@ -21,10 +21,7 @@ static void render_title(struct page *page, const json_t *summary)
 {
     char *line = must_strdup("");
     JSON_FOR_EACH (word, get(summary, "command")) {
-        char *longer =
-            must_format("%s %.200s", line, json_is_string(word) ? json_string_value(word) : "");
-        free(line);
-        line = longer;
+        must_append(&line, " %.200s", json_is_string(word) ? json_string_value(word) : "");
         if (strlen(line) > 200)
             break;
     }

@@ -103,10 +103,8 @@ char *case_label(const json_t *measured_case)
     JSON_FOR_EACH (parameter, get(measured_case, "parameters")) {
         int64_t value = get_count(parameter, "value");
         bool is_size = text_equal(get_text(parameter, "unit", NULL), "bytes");
-        char *longer = must_format("%s %s=%s", label, get_text(parameter, "name", ""),
-                                   (is_size ? format_bytes(value) : format_count(value)).text);
-        free(label);
-        label = longer;
+        must_append(&label, " %s=%s", get_text(parameter, "name", ""),
+                    (is_size ? format_bytes(value) : format_count(value)).text);
     }
     return label;
 }

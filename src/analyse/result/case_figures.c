@@ -63,9 +63,7 @@ char *case_short_label(const json_t *measured_case, const char *except)
             continue;
         struct figure value =
             format_in_unit(get_number(parameter, "value"), get_text(parameter, "unit", NULL));
-        char *longer = must_format("%s %s=%s", label, name, value.text);
-        free(label);
-        label = longer;
+        must_append(&label, " %s=%s", name, value.text);
     }
     return label;
 }
