@@ -3,11 +3,9 @@
 
 #include "gpu/gpu.h"
 #include "kernels/probe_kernels.h"
+#include "model/geometry.h"
 
 extern const unsigned long long probe_kernels_image[];
-
-/* The unit in which the driver serves a fault, whatever the host's page size. */
-#define FAULT_REGION (64 * KIB)
 
 /* Queues a kernel of kernels/probe_kernels.cu. */
 static inline void launch(const char *name, struct grid grid, struct gpu_stream *stream,

@@ -3,9 +3,7 @@
 #define UMSCOPE_GPU_ALLOCATOR_H
 
 #include "gpu/gpu.h"
-
-/* The driver manages memory in blocks of this size, and its prefetcher stays inside one. */
-#define UVM_BLOCK (2 * MIB)
+#include "model/geometry.h"
 
 enum allocator {
     MANAGED,

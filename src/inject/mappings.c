@@ -8,9 +8,9 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "inject/channel.h"
+#include "model/geometry.h"
 #include "store/maps_line.h"
 
-#define BLOCK (2 * MIB)
 #define MARKS (1U << 16)
 #define MAPS_LIMIT (32 * MIB)
 /* Reading /proc/self/maps holds up the program's own faults, so it is not done for each event. */
@@ -38,7 +38,7 @@ void mappings_prepare(bool system_memory)
 
 void mappings_exclude(uint64_t address, uint64_t bytes)
 {
-    uint64_t first = address / BLOCK, end = DIVIDE_UP(address + bytes, BLOCK);
+    uint64_t first = address / UVM_BLOCK, end = DIVIDE_UP(address + bytes, UVM_BLOCK);
     for (uint64_t block = first; block < SMALLER(end, first + MARKS); block++)
         atomic_store_explicit(&managed_blocks[block % MARKS], block, memory_order_relaxed);
 }
@@ -89,7 +89,7 @@ static void send_mapping(const struct maps_line *line, int64_t time)
 
 void mappings_cover(uint64_t address, int64_t time)
 {
-    uint64_t block = address / BLOCK;
+    uint64_t block = address / UVM_BLOCK;
     if (atomic_load_explicit(&managed_blocks[block % MARKS], memory_order_relaxed) == block)
         return;
     pthread_mutex_lock(&lock);

@@ -8,7 +8,6 @@
 
 #include "base/alloc.h"
 
-#define FAULT_REGION (64 * KIB)
 #define BOUNCES_BEFORE_PINNING 40
 #define NOBODY UINT8_MAX
 

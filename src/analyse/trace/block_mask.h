@@ -4,10 +4,8 @@
 
 #include <stdbool.h>
 
-#include "base/macros.h"
+#include "model/geometry.h"
 
-#define BLOCK_BYTES (2 * MIB)
-#define GRANULE_BYTES (64 * KIB) /* the least that the driver moves on a fault */
 #define BIT_BYTES (4 * KIB)
 #define BLOCK_BITS 512U
 #define GRANULE_BITS 16U
@@ -19,7 +17,7 @@ struct block_mask {
 
 static inline unsigned bit_of(uint64_t address)
 {
-    return (unsigned)(address % BLOCK_BYTES / BIT_BYTES);
+    return (unsigned)(address % UVM_BLOCK / BIT_BYTES);
 }
 
 static inline bool mask_has(const struct block_mask *mask, unsigned bit)
@@ -55,7 +53,7 @@ static inline struct block_mask mask_range(unsigned first, unsigned end)
 /* The bits of the block at `block` that the bytes from `from` up to `to` touch. */
 static inline struct block_mask mask_of_bytes(uint64_t block, uint64_t from, uint64_t to)
 {
-    uint64_t end = SMALLER(to - block, BLOCK_BYTES);
+    uint64_t end = SMALLER(to - block, UVM_BLOCK);
     return mask_range(from > block ? bit_of(from) : 0, (unsigned)DIVIDE_UP(end, BIT_BYTES));
 }
 

@@ -32,7 +32,7 @@ static struct episode joined(struct episode a, const struct episode *b)
 static bool shares_falsely(const struct access_pattern *pattern)
 {
     int64_t pulls = pattern->cpu_pulls.count;
-    bool granule_at_a_time = pattern->demand_bytes[SIDE_CPU] / pulls <= (int64_t)GRANULE_BYTES;
+    bool granule_at_a_time = pattern->demand_bytes[SIDE_CPU] / pulls <= (int64_t)FAULT_REGION;
     bool gpu_takes_it = pattern->demand_bytes[SIDE_GPU] > 0;
     return pattern->crowded_pulls * 2 > pulls ||
            (pattern->contested == 0 && granule_at_a_time && gpu_takes_it);
@@ -63,7 +63,7 @@ static bool is_sparse(const struct access_pattern *pattern)
     bool dragged = pattern->arrived_bytes >= LEAST_STREAM &&
                    pattern->arrived_bytes >= 8 * pattern->gpu_pages * (int64_t)BIT_BYTES;
     bool scattered = pattern->gpu_granules >= MORE_THAN_SEQUENTIAL * pattern->gpu_blocks ||
-                     pattern->arrived_bytes * 2 < pattern->gpu_blocks * (int64_t)BLOCK_BYTES;
+                     pattern->arrived_bytes * 2 < pattern->gpu_blocks * (int64_t)UVM_BLOCK;
     return lone_pages && dragged && scattered;
 }
 
@@ -76,7 +76,7 @@ static void diagnose_traffic(const struct access_pattern *pattern,
         return;
     }
     bool first_touch = pattern->gpu_pulls == 0 && pattern->gpu_writes > 0 &&
-                       pattern->gpu_granules * (int64_t)GRANULE_BYTES >= LEAST_STREAM;
+                       pattern->gpu_granules * (int64_t)FAULT_REGION >= LEAST_STREAM;
     if (is_sparse(pattern))
         episodes[FINDING_SPARSE_ACCESS] = pattern->gpu_faults;
     else if (pattern->demand_bytes[SIDE_GPU] >= LEAST_STREAM || first_touch)

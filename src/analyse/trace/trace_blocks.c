@@ -5,12 +5,12 @@
 
 #define FIRST_GPU 1
 /* CUDA packs allocations up to this size into shared blocks, and maps larger ones to the page. */
-#define LARGEST_PACKED BLOCK_BYTES
+#define LARGEST_PACKED UVM_BLOCK
 
 static uint32_t known_block(const struct trace_analysis *analysis,
                             const struct traced_process *process, uint64_t address)
 {
-    return id_table_get(&analysis->block_ids, process->index, address / BLOCK_BYTES);
+    return id_table_get(&analysis->block_ids, process->index, address / UVM_BLOCK);
 }
 
 /* The CPU's first touch of system memory never reaches the driver, so take it as done. */
@@ -21,8 +21,8 @@ static uint32_t add_block(struct trace_analysis *analysis, struct traced_process
     if (!analysis_has_room(analysis, position - 1, BLOCK_LIMIT, "2 MiB blocks of memory"))
         return 0;
     struct traced_block *block = LIST_APPEND(analysis->blocks);
-    block->address = address - address % BLOCK_BYTES;
-    id_table_add(&analysis->block_ids, process->index, address / BLOCK_BYTES, position);
+    block->address = address - address % UVM_BLOCK;
+    id_table_add(&analysis->block_ids, process->index, address / UVM_BLOCK, position);
     const struct traced_allocation *owner =
         &analysis->allocations.items[owner_of(analysis, process, address, time).allocation];
     if (owner->kind >= ALLOCATOR_HEAP && owner->kind <= ALLOCATOR_ANONYMOUS)
@@ -35,7 +35,7 @@ struct traced_block *block_at(struct trace_analysis *analysis, struct traced_pro
                               uint64_t address, int64_t time)
 {
     uint32_t position = process->last_block;
-    if (position == 0 || address - analysis->blocks.items[position].address >= BLOCK_BYTES)
+    if (position == 0 || address - analysis->blocks.items[position].address >= UVM_BLOCK)
         position = known_block(analysis, process, address);
     if (position == 0)
         position = add_block(analysis, process, address, time);
@@ -75,7 +75,7 @@ bool blocks_fault_joins(const struct trace_analysis *analysis, const struct trac
 {
     return process->unserved.block && process->unserved.faults.side == SIDE_GPU &&
            fault->kind == EVENT_GPU_FAULT && fault->batch == process->unserved.batch &&
-           fault->address - analysis->blocks.items[process->unserved.block].address < BLOCK_BYTES;
+           fault->address - analysis->blocks.items[process->unserved.block].address < UVM_BLOCK;
 }
 
 void blocks_add_fault(struct traced_process *process, const struct traced_block *block,
@@ -135,8 +135,8 @@ static uint64_t end_of_walk(struct trace_analysis *analysis, uint64_t address, u
 {
     bool may_go_far = analysis_has_room(analysis, analysis->block_visits, VISIT_LIMIT,
                                         "2 MiB blocks in calls and frees");
-    bytes = SMALLER(bytes, may_go_far ? (BLOCK_LIMIT + 1) * BLOCK_BYTES : BLOCK_BYTES);
-    analysis->block_visits += bytes / BLOCK_BYTES;
+    bytes = SMALLER(bytes, may_go_far ? (BLOCK_LIMIT + 1) * UVM_BLOCK : UVM_BLOCK);
+    analysis->block_visits += bytes / UVM_BLOCK;
     return address + bytes;
 }
 
@@ -145,12 +145,12 @@ static void forget_blocks(struct trace_analysis *analysis, const struct traced_p
                           const struct traced_allocation *allocation)
 {
     uint64_t from = allocation->address, to = end_of_walk(analysis, from, allocation->bytes);
-    for (uint64_t address = from - from % BLOCK_BYTES; address < to; address += BLOCK_BYTES) {
+    for (uint64_t address = from - from % UVM_BLOCK; address < to; address += UVM_BLOCK) {
         uint32_t position = known_block(analysis, process, address);
         struct traced_block *block = &analysis->blocks.items[position];
         if (position == 0)
             continue;
-        if (owners_within(analysis, process, address, address + BLOCK_BYTES) == 0)
+        if (owners_within(analysis, process, address, address + UVM_BLOCK) == 0)
             *block = (struct traced_block){.address = address};
         struct block_mask pages = mask_of_bytes(address, from, to);
         block->pulled[SIDE_CPU] = mask_without(block->pulled[SIDE_CPU], pages);
@@ -199,7 +199,7 @@ static void take_call(struct trace_analysis *analysis, struct traced_process *pr
     uint64_t from = call->address - call->address % process->page_size;
     uint64_t to = ROUND_UP(end_of_walk(analysis, call->address, bytes), process->page_size);
     bool needed = false;
-    for (uint64_t address = from; address < to; address += BLOCK_BYTES - address % BLOCK_BYTES) {
+    for (uint64_t address = from; address < to; address += UVM_BLOCK - address % UVM_BLOCK) {
         struct traced_block *block = block_at(analysis, process, address, step->time);
         if (!block)
             return;
@@ -237,7 +237,7 @@ static void trim_last_block(struct trace_analysis *analysis, struct traced_proce
 {
     uint64_t end = ROUND_UP(allocation->address + allocation->bytes, process->page_size);
     if (allocation->kind != ALLOCATOR_MANAGED || allocation->bytes <= LARGEST_PACKED ||
-        end % BLOCK_BYTES == 0)
+        end % UVM_BLOCK == 0)
         return;
     struct traced_block *block = block_at(analysis, process, end, allocation->begin);
     if (block)

@@ -7,7 +7,7 @@
 #define CLOCK_SLACK (50 * MICROSECOND)
 #define DEEPEST_NESTING 32
 /* The driver reports a migration within one block; a longer one is not split any further. */
-#define MOST_SHARES (BLOCK_BYTES / 256)
+#define MOST_SHARES (UVM_BLOCK / 256)
 
 struct culprit culprit_on_gpu(struct trace_analysis *analysis, const struct traced_process *process,
                               int64_t time)
@@ -125,7 +125,7 @@ void charge_migration(struct trace_analysis *analysis, struct traced_process *pr
                       const struct culprit *culprit, struct event migration)
 {
     uint64_t end = migration.address + migration.bytes;
-    bool within_reason = migration.bytes <= BLOCK_BYTES;
+    bool within_reason = migration.bytes <= UVM_BLOCK;
     for (size_t shares = 1; migration.address < end; shares++) {
         struct owner owner = owner_of(analysis, process, migration.address, migration.time);
         uint64_t until = within_reason && shares < MOST_SHARES ? SMALLER(owner.until, end) : end;

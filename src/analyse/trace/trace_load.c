@@ -42,7 +42,7 @@ static void load_process(struct trace_analysis *analysis, struct traced_process 
 {
     uint32_t page_size = record->as.process.page_size;
     bool plausible =
-        page_size >= BIT_BYTES && page_size <= GRANULE_BYTES && (page_size & (page_size - 1)) == 0;
+        page_size >= BIT_BYTES && page_size <= FAULT_REGION && (page_size & (page_size - 1)) == 0;
     process->page_size = plausible ? page_size : BIT_BYTES;
     process->pid = record->as.process.pid;
     if (!process->name)

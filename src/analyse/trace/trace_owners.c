@@ -7,7 +7,7 @@
 
 static uint64_t block_start(uint64_t address)
 {
-    return address - address % BLOCK_BYTES;
+    return address - address % UVM_BLOCK;
 }
 
 static uint64_t end_of(const struct traced_allocation *allocation)
@@ -79,7 +79,7 @@ static void find_live(const struct trace_analysis *analysis, struct traced_proce
     size_t at = count_up_to(analysis, process, address);
     const struct traced_allocation *below = live_at(analysis, process, at - 1);
     const struct traced_allocation *above = live_at(analysis, process, at);
-    uint64_t padded_end = below ? ROUND_UP(end_of(below), BLOCK_BYTES) : 0;
+    uint64_t padded_end = below ? ROUND_UP(end_of(below), UVM_BLOCK) : 0;
     process->last_owner.allocation = 0;
     if (below && address < padded_end) {
         process->last_owner.allocation = process->live.items[at - 1];
@@ -96,7 +96,7 @@ static struct owner find_freed(const struct trace_analysis *analysis,
                                const struct traced_process *process, uint64_t address, int64_t time)
 {
     struct owner padded = {0, 0};
-    uint64_t nearest = 0, until = block_start(address) + BLOCK_BYTES;
+    uint64_t nearest = 0, until = block_start(address) + UVM_BLOCK;
     for (size_t back = 1; back <= SMALLER(process->freed.count, LONGEST_SEARCH); back++) {
         uint32_t id = process->freed.items[process->freed.count - back];
         const struct traced_allocation *freed = &analysis->allocations.items[id];
@@ -106,7 +106,7 @@ static struct owner find_freed(const struct trace_analysis *analysis,
             continue;
         if (freed->address > address)
             until = SMALLER(until, freed->address);
-        else if (address < ROUND_UP(end_of(freed), BLOCK_BYTES) && freed->address >= nearest)
+        else if (address < ROUND_UP(end_of(freed), UVM_BLOCK) && freed->address >= nearest)
             padded.allocation = id, nearest = freed->address;
     }
     padded.until = until;
@@ -122,7 +122,7 @@ static struct owner find_mapping(const struct trace_analysis *analysis,
         if (address - mapping->address < mapping->bytes)
             return (struct owner){id, end_of(mapping)};
     }
-    return (struct owner){0, block_start(address) + BLOCK_BYTES};
+    return (struct owner){0, block_start(address) + UVM_BLOCK};
 }
 
 struct owner owner_of(const struct trace_analysis *analysis, struct traced_process *process,
