@@ -11,6 +11,8 @@ collect_sources = collect_portable_sources
 collect_deps = [model_dep, threads_dep, dl_dep]
 if have_cuda
   collect_sources += files('cupti_api.c', 'cupti_records.c', 'cupti_source.c', 'driver_api.c', 'uvm_tracker.c')
+  driver_attributes_source = files('driver_attributes.c')
+  collect_sources += driver_attributes_source
   collect_deps += cuda_headers_dep
 endif
 

@@ -7,6 +7,7 @@
 #include "collect/collector.h"
 #include "collect/cupti_records.h"
 #include "collect/driver_api.h"
+#include "collect/driver_attributes.h"
 #include "collect/ticker.h"
 #include "inject/kernels.h"
 #include "inject/mappings.h"
@@ -85,35 +86,27 @@ static void tick(void *context)
     channel_flush();
 }
 
-static uint8_t has_attribute(CUdevice device, CUdevice_attribute attribute)
-{
-    __typeof__(cuDeviceGetAttribute) *ask = DRIVER_FUNCTION(cuDeviceGetAttribute);
-    int value = 0;
-    return ask && ask(&value, attribute, device) == CUDA_SUCCESS && value != 0;
-}
-
 static void send_collector(CUdevice device, const struct collector_status *status)
 {
+    struct memory_attributes memory = driver_memory_attributes(device);
     __typeof__(cuDeviceGetName) *get_name = DRIVER_FUNCTION(cuDeviceGetName);
     char name[256] = "";
     if (get_name)
         get_name(name, sizeof name - 1, device);
-    channel_send(&(struct trace_record){
-        .type = TRACE_COLLECTOR,
-        .as.collector =
-            {
-                .time = clock_now(),
-                .level = (uint8_t)status->level,
-                .counters = status->counters,
-                .queue = status->queue,
-                .cupti = status->cupti,
-                .managed = has_attribute(device, CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY),
-                .concurrent = has_attribute(device, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS),
-                .pageable = has_attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS),
-                .host_page_tables = has_attribute(
-                    device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES),
-            },
-        .text = {name}});
+    channel_send(&(struct trace_record){.type = TRACE_COLLECTOR,
+                                        .as.collector =
+                                            {
+                                                .time = clock_now(),
+                                                .level = (uint8_t)status->level,
+                                                .counters = status->counters,
+                                                .queue = status->queue,
+                                                .cupti = status->cupti,
+                                                .managed = memory.managed,
+                                                .concurrent = memory.concurrent,
+                                                .pageable = memory.pageable,
+                                                .host_page_tables = memory.host_page_tables,
+                                            },
+                                        .text = {name}});
 }
 
 static void explain_sources(const struct collector_status *status)
@@ -129,7 +122,7 @@ static void explain_sources(const struct collector_status *status)
 static void open_collector(CUdevice device)
 {
     struct collector_status status;
-    mappings_prepare(has_attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS));
+    mappings_prepare(driver_memory_attributes(device).pageable);
     collector = collector_open(&(struct collector_options){.source = orders.source,
                                                            .level = orders.level,
                                                            .caller_subscribed = true,

@@ -8,8 +8,8 @@
 
 #include "collect/collector.h"
 #include "collect/driver_api.h"
+#include "collect/driver_attributes.h"
 #include "config.h"
-#include "model/memory_mode.h"
 
 /* The sizes of the first release's structs: the least a caller may give. */
 #define FIRST_OPTIONS_SIZE (offsetof(struct umscope_options, level) + sizeof(uint32_t))
@@ -66,13 +66,6 @@ static enum umscope_status start_driver(void)
     return UMSCOPE_OK;
 }
 
-static bool has_attribute(CUdevice device, CUdevice_attribute attribute)
-{
-    int value = 0;
-    return DRIVER_FUNCTION(cuDeviceGetAttribute)(&value, attribute, device) == CUDA_SUCCESS &&
-           value;
-}
-
 enum umscope_status umscope_memory_mode(int device, enum umscope_mode *mode)
 {
     if (!mode)
@@ -83,12 +76,7 @@ enum umscope_status umscope_memory_mode(int device, enum umscope_mode *mode)
     CUdevice handle;
     if (DRIVER_FUNCTION(cuDeviceGet)(&handle, device) != CUDA_SUCCESS)
         return fail(UMSCOPE_ERROR_ARGUMENT, "there is no GPU %d", device);
-    *mode = (enum umscope_mode)memory_mode_of((struct memory_attributes){
-        has_attribute(handle, CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY),
-        has_attribute(handle, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS),
-        has_attribute(handle, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS),
-        has_attribute(handle, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES),
-    });
+    *mode = (enum umscope_mode)memory_mode_of(driver_memory_attributes(handle));
     return UMSCOPE_OK;
 }
 

@@ -1,5 +1,6 @@
 store_deps = [model_dep, jansson_dep]
 store_sources = files(
+  'answer.c',
   'document.c',
   'json.c',
   'maps_line.c',

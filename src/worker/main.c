@@ -4,34 +4,16 @@
  */
 #include <dirent.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "base/child.h"
 #include "base/exit_status.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "gpu/host_memory.h"
+#include "store/answer.h"
 #include "store/document.h"
 #include "worker/measure.h"
 
 static struct machine machine;
-
-static void answer(json_t *message)
-{
-    char *line = document_line(message);
-    if (!file_write_all(CHILD_CHANNEL, line, strlen(line)) ||
-        !file_write_all(CHILD_CHANNEL, "\n", 1))
-        _exit(EXIT_CHECK_FAILED);
-    free(line);
-    json_decref(message);
-}
-
-static void fail(const char *message)
-{
-    answer(json_pack("{s:o}", "failure", json_text(message)));
-    _exit(EXIT_CHECK_FAILED);
-}
 
 static void report_pass(void)
 {
@@ -110,7 +92,7 @@ int main(void)
         fputs("umscope-worker is started by 'umscope run'\n", stderr);
         return EXIT_BAD_INPUT;
     }
-    gpu_on_failure(fail);
+    gpu_on_failure(answer_failure);
     char *line = NULL;
     size_t capacity = 0;
     for (ssize_t length; (length = getline(&line, &capacity, requests)) > 0;) {

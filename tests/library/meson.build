@@ -16,6 +16,7 @@ if cmocka_dep.found()
       'test_library',
       'test_library.c',
       library_source,
+      driver_attributes_source,
       dependencies: [cmocka_dep, cuda_headers_dep, double_dep],
       include_directories: [public_includes, test_includes],
     ),

@@ -1,7 +1,6 @@
 /* umscope-inspect: the doctor's questions to CUDA. platform/inspection.h has the protocol. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/child.h"
 #include "base/exit_status.h"
@@ -10,25 +9,11 @@
 #include "gpu/buffer.h"
 #include "gpu/words.h"
 #include "platform/inspect/nvml.h"
-#include "store/document.h"
+#include "store/answer.h"
 
 #define BUFFER_BYTES (2 * MIB)
 #define WORD_COUNT (BUFFER_BYTES / sizeof(uint64_t))
 #define ADDED UINT64_C(0x5eed)
-
-static void answer(json_t *object)
-{
-    char *line = document_line(object);
-    dprintf(CHILD_CHANNEL, "%s\n", line);
-    free(line);
-    json_decref(object);
-}
-
-static _Noreturn void answer_failure(const char *message)
-{
-    answer(json_pack("{s:o}", "failure", json_text(message)));
-    _exit(EXIT_CHECK_FAILED);
-}
 
 static struct gpu_startup startup(void)
 {
@@ -116,7 +101,6 @@ static json_t *prove(int device)
 
 static int64_t bytes_seen(struct collector *collector)
 {
-
     struct reading before = collector_read(collector);
     round_trip(MANAGED);
     struct reading after = collector_read(collector);

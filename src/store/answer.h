@@ -1,0 +1,12 @@
+/* A helper program's side of the conversation in base/child.h: one JSON object per line. */
+#ifndef UMSCOPE_STORE_ANSWER_H
+#define UMSCOPE_STORE_ANSWER_H
+
+#include "store/json.h"
+
+/* Takes over `message`. Ends the process if umscope has gone. */
+void answer(json_t *message);
+/* Answers {"failure": cause}, and ends the process. */
+_Noreturn void answer_failure(const char *cause);
+
+#endif
