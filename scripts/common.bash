@@ -88,6 +88,9 @@ configure() {
         quietly meson setup --reconfigure "$@" "$build_dir" "$source_dir"
     fi
     has_cuda && return
+    local fault
+    fault=$(sed -n 's/.*WARNING: \(cannot use .*\)/\1/p' "$build_dir/meson-logs/meson-log.txt")
+    [[ -z $fault ]] || say "$fault"
     say "building without a CUDA Toolkit: doctor, report and compare work, but nothing can be measured."
     say "to measure, install CUDA Toolkit 12 or 13, from NVIDIA or from conda-forge" \
         "(docs/install.md), and run this again with its nvcc on PATH or with -Dtoolkit=DIR."

@@ -1,22 +1,30 @@
 # Finds the CUDA Toolkit. Meson's own CUDA dependency is not used: it fails on layouts without
 # lib64, and links the shared runtime when asked for the static one.
 #
-# Sets have_cuda, and with it: cuda_headers_dep, cudart_dep, cuda_library_dirs, nvcc, nvcc_flags
-# and embed_kernels, a generator that turns NAME.cu into `const unsigned long long NAME_image[]`.
+# Sets have_cuda, and with it: cuda_root, cuda_headers_dep, cudart_dep, cuda_library_dirs, nvcc,
+# nvcc_flags and embed_kernels, a generator that turns NAME.cu into
+# `const unsigned long long NAME_image[]`.
 
+toolkit_option = get_option('toolkit')
 cuda_option = get_option('cuda')
-cuda_root = get_option('toolkit')
+cuda_required = cuda_option.enabled() or (cuda_option.auto() and toolkit_option != '')
 nvcc = find_program(
-  cuda_root == '' ? ['nvcc', '/usr/local/cuda/bin/nvcc'] : [cuda_root / 'bin' / 'nvcc'],
-  required: cuda_root != '' and cuda_option.auto() ? true : cuda_option,
+  toolkit_option == '' ? ['nvcc', '/usr/local/cuda/bin/nvcc'] : [toolkit_option / 'bin' / 'nvcc'],
+  required: cuda_required ? true : cuda_option,
 )
-have_cuda = nvcc.found()
 cuda_library_dirs = []
+cuda_fault = ''
 
-if have_cuda
-  if cuda_root == ''
-    cuda_root = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
+if nvcc.found()
+  located = run_command(python, files('locate.py'), nvcc.full_path(), check: false)
+  if located.returncode() != 0
+    cuda_fault = located.stdout().strip()
   endif
+endif
+
+if nvcc.found() and cuda_fault == ''
+  cuda_root = located.stdout().split('\n')[0]
+  nvcc = find_program(located.stdout().split('\n')[1])
   cpu = host_machine.cpu_family()
   cuda_include_flags = []
   foreach part : [
@@ -36,17 +44,28 @@ if have_cuda
   endforeach
   cuda_headers_dep = declare_dependency(compile_args: cuda_include_flags)
 
-  cudart = cc.find_library('cudart_static', dirs: cuda_library_dirs, required: cuda_option)
-  have_cuda = (
-    cudart.found()
-    and cc.has_header('cupti.h', dependencies: cuda_headers_dep, required: cuda_option)
-    and cc.compiles(
-      '#include <cuda.h>\n_Static_assert(CUDA_VERSION >= 12000, "");',
-      dependencies: cuda_headers_dep,
-      name: 'CUDA 12.0 or later',
-    )
+  cudart = cc.find_library('cudart_static', dirs: cuda_library_dirs, required: false)
+  if not cudart.found()
+    cuda_fault = cuda_root + ' has no libcudart_static.a'
+  elif not cc.has_header('cupti.h', dependencies: cuda_headers_dep)
+    cuda_fault = cuda_root + ' has no cupti.h'
+  elif not cc.compiles(
+    '#include <cuda.h>\n_Static_assert(CUDA_VERSION >= 12000, "");',
+    dependencies: cuda_headers_dep,
+    name: 'CUDA 12.0 or later',
   )
-  assert(have_cuda or not cuda_option.enabled(), 'umscope needs CUDA 12.0 or later')
+    cuda_fault = cuda_root + ' is older than CUDA 12.0'
+  endif
+endif
+
+have_cuda = nvcc.found() and cuda_fault == ''
+if cuda_fault != ''
+  # scripts/common.bash repeats this line from the log.
+  cuda_fault = 'cannot use @0@: @1@'.format(nvcc.full_path(), cuda_fault)
+  if cuda_required
+    error(cuda_fault)
+  endif
+  warning(cuda_fault)
 endif
 
 if have_cuda
