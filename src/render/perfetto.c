@@ -8,16 +8,17 @@
 #include "analyse/report.h"
 #include "base/format.h"
 #include "base/text.h"
+#include "model/level.h"
 #include "store/result.h"
 
-/* Slices on one track must nest, so those that overlap are spread over up to this many. */
-#define SHELVES 32
+/* Clear of the process numbers: a thread that has its process's number is its main one. */
+#define FIRST_THREAD 100000
 
 /* One page map, which Perfetto shows as one process. */
 struct timeline {
     FILE *stream;
     const json_t *map;
-    int process;
+    int process, threads;
     bool has_events;
 };
 
@@ -60,9 +61,10 @@ static void emit_name(struct timeline *timeline, const char *what, int thread, c
     free(printable);
 }
 
+/* Slices on one thread must nest, so each that overlaps goes on a shelf of its own. */
 static void emit_track(struct timeline *timeline, enum span_track track)
 {
-    double free_from[SHELVES] = {0};
+    double free_from[SPAN_LIMIT] = {0};
     int shelves = 0;
     JSON_FOR_EACH (span, get(timeline->map, "spans")) {
         const json_t *label =
@@ -71,10 +73,9 @@ static void emit_track(struct timeline *timeline, enum span_track track)
             continue;
         double begin = number_at(span, 1), end = fmax(number_at(span, 2), begin);
         int shelf = 0;
-        while (shelf < shelves && shelf < SHELVES - 1 && free_from[shelf] > begin)
+        while (shelf < shelves && shelf < SPAN_LIMIT - 1 && free_from[shelf] > begin)
             shelf++;
-        /* Clear of the process numbers: a thread that has its process's number is its main one. */
-        int thread = (timeline->process * TRACK_END + (int)track) * SHELVES + shelf + 100000;
+        int thread = FIRST_THREAD + timeline->threads + shelf;
         if (shelf == shelves) {
             char name[32];
             snprintf(name, sizeof name, "%ss", span_track_names[track]);
@@ -86,6 +87,7 @@ static void emit_track(struct timeline *timeline, enum span_track track)
              json_pack("{s:I, s:I}", "count", (json_int_t)number_at(span, 3), "busy_ns",
                        (json_int_t)number_at(span, 4)));
     }
+    timeline->threads += shelves;
 }
 
 static int by_column(const void *left, const void *right)
@@ -192,14 +194,24 @@ static void emit_file(struct timeline *timeline, const json_t *file)
     }
 }
 
+static const char *how_to_get_a_timeline(const json_t *file)
+{
+    if (report_file_is_result(file))
+        return "record one with 'umscope run --page-map'";
+    const char *level = get_text(file, "document.level", NULL);
+    if (!level)
+        return "nothing was counted in it";
+    return text_equal(level, level_names[LEVEL_COUNTS])
+               ? "level counts records none, so trace with '--level faults'"
+               : "give the trace file itself";
+}
+
 bool render_perfetto(FILE *stream, const json_t *report, struct error *error)
 {
     JSON_FOR_EACH (file, get(report, "files"))
         if (!has_page_map(get(file, "document")))
             return error_set(error, "%s has no timeline; %s", get_text(file, "path", ""),
-                             report_file_is_result(file)
-                                 ? "record one with 'umscope run --page-map'"
-                                 : "give the trace file itself");
+                             how_to_get_a_timeline(file));
     struct timeline timeline = {.stream = stream};
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", stream);
     JSON_FOR_EACH (file, get(report, "files"))

@@ -17,7 +17,7 @@ from constructed import (
     skipped,
     trace,
 )
-from support import CommandTest
+from support import RESULTS, CommandTest
 
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 
@@ -91,6 +91,16 @@ class Perfetto(FormatTest):
     def test_a_result_without_a_page_map_is_refused(self):
         path = save(self.dir / "r.json", demand_and_prefetch())
         self.assert_refused("run --page-map", "report", path, "-f", "perfetto")
+
+    def test_a_trace_without_a_timeline_is_refused_with_its_own_cause(self):
+        counts = RESULTS / "reference" / "traces" / "demand_streaming-counts.umtrace"
+        self.assert_refused("--level faults", "report", counts, "-f", "perfetto")
+        summary = self.json("report", self.trace, "--json")["files"][0]["document"]
+        del summary["page_map"]
+        saved = save(self.dir / "summary.json", summary)
+        self.assert_refused("the trace file itself", "report", saved, "-f", "perfetto")
+        saved = save(self.dir / "summary.json", {**summary, "level": None})
+        self.assert_refused("nothing was counted", "report", saved, "-f", "perfetto")
 
 
 class Choosing(FormatTest):

@@ -4,7 +4,6 @@
 
 #include "analyse/page_map/page_grid.h"
 
-#define SPAN_LIMIT 8192
 #define LABEL_LIMIT 1000
 
 const char *const span_track_names[TRACK_END] = {"phase", "range", "kernel", "call"};

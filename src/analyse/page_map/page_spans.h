@@ -5,6 +5,8 @@
 #include "analyse/page_map/page_map.h"
 #include "base/alloc.h"
 
+#define SPAN_LIMIT 8192
+
 extern const char *const span_track_names[TRACK_END];
 
 struct page_span {
