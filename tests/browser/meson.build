@@ -1,9 +1,16 @@
-test(
-  'report',
-  python,
-  args: files('run.py'),
-  depends: umscope,
-  env: test_environment,
-  suite: 'browser',
-  timeout: 600,
-)
+browser_tests = {
+  'report': files('page_map.test.js', 'results.test.js'),
+  'perfetto': files('perfetto.test.js'),
+}
+
+foreach name, scripts : browser_tests
+  test(
+    name,
+    python,
+    args: files('run.py') + scripts,
+    depends: umscope,
+    env: test_environment,
+    suite: 'browser',
+    timeout: 600,
+  )
+endforeach

@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { test } from "node:test";
-import { RECORDED, SCRATCH, assertShows, inReport, settled, umscope } from "./support.js";
+import { RECORDED, SCRATCH, TRACES, assertShows, inReport, settled, umscope } from "./support.js";
 
 const PING_PONG = join(SCRATCH, "ping-pong.umtrace");
 const PAGE_MAPS = join(RECORDED, "page-map.json");
-const TRACES = readdirSync(join(RECORDED, "traces")).filter((name) => name.endsWith(".umtrace"));
 
 async function readout(page) {
   await settled(page);
@@ -72,9 +71,8 @@ test("each recorded case's map adds up to its phases", () =>
 
 test("there are recorded traces", () => assert.ok(TRACES.length > 0));
 
-for (const name of TRACES) {
-  const path = join(RECORDED, "traces", name);
-  test(`${name}: the totals are the summary's, and findings lead to the map`, () =>
+for (const path of TRACES) {
+  test(`${basename(path)}: the totals are the summary's, and findings lead to the map`, () =>
     inReport([path], async (page) => {
       const {
         totals,
@@ -85,7 +83,7 @@ for (const name of TRACES) {
         if (totals[key] !== null)
           assertShows(await page.textContent(`.facts [data-count=${key}]`), totals[key], key);
       if (map?.migrations === "recorded" && map.lanes.length > 0)
-        await assertTotals(page, totals.h2d_bytes, totals.d2h_bytes, name);
+        await assertTotals(page, totals.h2d_bytes, totals.d2h_bytes, path);
       assert.equal(await page.locator(".finding").count(), Math.min(findings.length, 3));
       if (findings.length === 0) return;
       await settled(page);

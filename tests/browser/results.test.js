@@ -64,6 +64,7 @@ test("every control of the full suite works", () =>
     assert.equal(await page.locator(".crossover").count(), crossovers.length);
     await page.$$eval("main button, summary", (controls) => controls.forEach((one) => one.click()));
     await settled(page);
+    // eslint-disable-next-line no-restricted-properties -- only read, for its attributes too
     assert.doesNotMatch(await page.innerHTML("main"), /NaN|undefined|Infinity/);
   }));
 

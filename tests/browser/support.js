@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -7,8 +8,11 @@ import { launch } from "./chromium.js";
 
 export const RECORDED = join(process.env.UMSCOPE_SOURCE_DIR, "results", "reference");
 export const SCRATCH = process.env.UMSCOPE_SCRATCH;
+export const TRACES = readdirSync(join(RECORDED, "traces"))
+  .filter((name) => name.endsWith(".umtrace"))
+  .map((name) => join(RECORDED, "traces", name));
 
-const browser = await launch();
+export const browser = await launch();
 after(() => browser.close());
 
 export function umscope(...words) {
