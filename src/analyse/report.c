@@ -3,6 +3,7 @@
 #include "analyse/page_map/page_map.h"
 #include "analyse/result/result_analysis.h"
 #include "analyse/trace/trace_summary.h"
+#include "analyse/trace/tune_ranking.h"
 #include "base/text.h"
 #include "store/result.h"
 #include "store/trace_reader.h"
@@ -27,14 +28,24 @@ static bool check_summary(const json_t *summary, struct error *error)
     return check_page_map(summary, error);
 }
 
+static bool check_ranking(const json_t *ranking, struct error *error)
+{
+    if (!document_check(ranking, &tune_format, error))
+        return false;
+    return (json_is_array(get(ranking, "policies")) && json_is_array(get(ranking, "targets"))) ||
+           error_set(error, "lacks its \"policies\" or its \"targets\"");
+}
+
 static bool check(const json_t *document, struct error *error)
 {
     if (document_is(document, &trace_summary_format))
         return check_summary(document, error);
+    if (document_is(document, &tune_format))
+        return check_ranking(document, error);
     if (!document_is(document, &result_format))
-        return error_set(error,
-                         "not a result, a trace or a trace summary (its \"format\" is %.60s)",
-                         get_text(document, "format", "missing"));
+        return error_set(
+            error, "not a result, a trace, a trace summary or a ranking (its \"format\" is %.60s)",
+            get_text(document, "format", "missing"));
     if (!result_check(document, error))
         return false;
     JSON_FOR_EACH (measured, get(document, "cases"))
@@ -65,9 +76,10 @@ json_t *report_new(void)
 void report_add(json_t *report, const char *path, json_t *document)
 {
     bool is_result = document_is(document, &result_format);
+    const char *other = document_is(document, &tune_format) ? "ranking" : "trace";
     json_t *file = json_object();
     put(file, "path", json_text(path));
-    put(file, "kind", json_text(is_result ? "result" : "trace"));
+    put(file, "kind", json_text(is_result ? "result" : other));
     put(file, "analysis", is_result ? result_analyse(document) : json_null());
     put(file, "document", document);
     append(get(report, "files"), file);

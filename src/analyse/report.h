@@ -7,7 +7,7 @@
 extern const struct document_format report_format;
 
 /*
- * Opens a result, a trace or a saved trace summary, and gives a checked result or trace summary.
+ * Opens a result, a trace, a saved trace summary or a ranking, and gives it as a checked document.
  * `page_map` asks for one from a trace. NULL on failure, with the path in the message.
  */
 json_t *report_open_file(const char *path, bool page_map, struct error *error);
@@ -17,7 +17,7 @@ json_t *report_new(void);
 /* Takes over `document`, which is as report_open_file gives it. */
 void report_add(json_t *report, const char *path, json_t *document);
 
-/* Whether an element of "files" is a result rather than a trace. */
+/* Whether an element of "files" is a result. */
 bool report_file_is_result(const json_t *file);
 
 #endif

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analyse/report.h"
+#include "analyse/trace/tune_ranking.h"
 #include "base/output.h"
 #include "cli/commands.h"
 #include "render/csv.h"
@@ -68,13 +69,22 @@ static bool check_destination(const struct arguments *arguments, const char *pat
     return output_check(path, error);
 }
 
+static bool can_show(enum format format, const json_t *document, const char *path,
+                     struct error *error)
+{
+    return !document_is(document, &tune_format) || format == FORMAT_TABLE ||
+           format == FORMAT_MARKDOWN || format == FORMAT_JSON ||
+           error_set(error, "%s is a ranking, which has only a table, Markdown and JSON", path);
+}
+
 static json_t *open_files(const struct arguments *arguments, enum format format,
                           struct error *error)
 {
     json_t *report = report_new();
     for (char **path = arguments->operands; *path; path++) {
         json_t *document = report_open_file(*path, format >= FORMAT_HTML, error);
-        if (!document) {
+        if (!document || !can_show(format, document, *path, error)) {
+            json_decref(document);
             json_decref(report);
             return NULL;
         }
@@ -145,7 +155,8 @@ const struct command report_command = {
     .operands = "FILE...",
     .summary = "Show saved results and traces: tables, CSV, Markdown, HTML, Perfetto",
     .description =
-        "Shows results, traces and saved trace summaries. It needs no GPU.\n\n"
+        "Shows results, traces, saved trace summaries and the rankings of 'umscope tune'. It needs "
+        "no GPU.\n\n"
         "The HTML report is one file that opens offline, with the page map; several files are "
         "overlaid in it. The Perfetto timeline needs a trace, or a result of 'umscope run "
         "--page-map'.",

@@ -109,6 +109,40 @@ class Recorded(CommandTest):
         self.assertGreaterEqual(best["gpu_step"]["speedup"], 3)
 
 
+class SavedRanking(CommandTest):
+    path = TRACES / "cupy_rounds-tune.json"
+
+    def changed(self, **changes):
+        (self.dir / "changed.json").write_text(json.dumps({**load(self.path.name), **changes}))
+        return "changed.json"
+
+    def test_report_shows_it(self):
+        self.assertIn("Best: accessed-by", self.umscope("report", self.path).stdout)
+        self.assertIn("| prefetch", self.umscope("report", self.path, "-f", "markdown").stdout)
+        (file,) = self.json("report", self.path, "--json")["files"]
+        self.assertEqual((file["kind"], file["document"]), ("ranking", load(self.path.name)))
+
+    def test_what_cannot_show_it_says_so(self):
+        for form in ("html", "csv", "perfetto"):
+            self.assert_refused("is a ranking", "report", self.path, "-f", form)
+        self.assert_refused("cannot compare a ranking", "compare", self.path, self.path)
+
+    def test_a_newer_or_gutted_one_is_refused(self):
+        self.assert_refused("version 2 is newer", "report", self.changed(format_version=2))
+        self.assert_refused('"targets"', "report", self.changed(targets=None))
+
+    def test_names_stay_text(self):
+        name = "\x1b[2J\n<img src=x>"
+        target = {"allocation_name": name, "kernel": name, "code": name}
+        path = self.changed(targets=[target], policies=[{"name": name, "failure": name}], best=name)
+        for form in ("table", "markdown"):
+            text = self.umscope("report", path, "-f", form).stdout
+            self.assertNotIn("\x1b", text)
+            self.assertIn("img src=x", text)
+        outside_code = re.sub(r"(?s)```.*?```", "", text)
+        self.assertNotRegex(outside_code, r"(?<!\\)<img")
+
+
 class KeptVersions(CommandTest):
     def test_version_1_still_opens(self):
         summary = self.json("report", "--json", FIXTURES / "version-1.umtrace")["files"][0][

@@ -79,6 +79,7 @@ class Tune(ScriptedTest):
         self.assertIn("will run up to 7 times", done.stderr.splitlines()[0])
         self.assertNotIn("42\n", done.stdout)
         tuning = self.json_file("ranking.json")
+        self.assertEqual(self.umscope("report", "ranking.json").stdout, done.stdout)
         (prefetch,) = tuning["policies"]
         self.assertEqual((prefetch["calls"], prefetch["same_output"]), (20, True))
         self.assertEqual(prefetch["kernels"]["samples"], [20 * 5000] * 3)

@@ -1,6 +1,7 @@
 #include "analyse/compare/compare.h"
 
 #include "analyse/compare/compare_judge.h"
+#include "analyse/trace/tune_ranking.h"
 #include "base/text.h"
 #include "store/result.h"
 
@@ -22,6 +23,10 @@ static json_t *tally_of(const struct judge *judge)
 json_t *compare_documents(const json_t *before, const json_t *after, struct compare_budgets budgets,
                           struct error *error)
 {
+    if (document_is(before, &tune_format) || document_is(after, &tune_format)) {
+        error_format(error, "cannot compare a ranking; 'umscope report' shows one");
+        return NULL;
+    }
     bool results = document_is(before, &result_format);
     if (results != document_is(after, &result_format)) {
         error_format(error, "cannot compare a result with a trace");

@@ -16,7 +16,7 @@ struct compare_budgets {
 #define COMPARE_DEFAULT_BUDGETS \
     ((struct compare_budgets){.time = 0.1, .bytes = 0.01, .faults = 0.5, .host_noise = 0.9})
 
-/* Both are as report_open_file gives them. NULL if one is a result and the other a trace. */
+/* Both are as report_open_file gives them. NULL unless both are results, or both traces. */
 json_t *compare_documents(const json_t *before, const json_t *after, struct compare_budgets budgets,
                           struct error *error);
 
