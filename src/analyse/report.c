@@ -36,7 +36,7 @@ static bool check_ranking(const json_t *ranking, struct error *error)
            error_set(error, "lacks its \"policies\" or its \"targets\"");
 }
 
-static bool check(const json_t *document, struct error *error)
+bool report_check(const json_t *document, struct error *error)
 {
     if (document_is(document, &trace_summary_format))
         return check_summary(document, error);
@@ -59,7 +59,7 @@ json_t *report_open_file(const char *path, bool page_map, struct error *error)
     if (trace_is_file(path))
         return trace_summarise(path, &(struct trace_summary_options){.page_map = page_map}, error);
     json_t *document = document_load(path, error);
-    if (!document || check(document, error))
+    if (!document || report_check(document, error))
         return document;
     error_format_prefix(error, "%s", path);
     json_decref(document);

@@ -6,6 +6,9 @@
 
 extern const struct document_format report_format;
 
+/* Whether it is a result, a trace summary or a ranking that this umscope reads. */
+bool report_check(const json_t *document, struct error *error);
+
 /*
  * Opens a result, a trace, a saved trace summary or a ranking, and gives it as a checked document.
  * `page_map` asks for one from a trace. NULL on failure, with the path in the message.

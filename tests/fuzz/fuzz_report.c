@@ -1,8 +1,9 @@
-/* Whatever result_check accepts is rendered in every format, and compared with itself. */
+/* Whatever report_check accepts is rendered in every format, and compared with itself. */
 #include <string.h>
 
 #include "analyse/compare/compare.h"
 #include "analyse/report.h"
+#include "analyse/trace/tune_ranking.h"
 #include "base/text.h"
 #include "fuzz.h"
 #include "render/compare_text.h"
@@ -10,17 +11,18 @@
 #include "render/html.h"
 #include "render/perfetto.h"
 #include "render/report_text.h"
-#include "store/result.h"
 
 static void render_all(FILE *stream, const json_t *report, const json_t *comparison)
 {
     struct error error;
     struct page text = page_on(stream, PAGE_TEXT), markdown = page_on(stream, PAGE_MARKDOWN);
     render_report_text(&text, report, false);
-    render_compare_text(&text, comparison);
     text.width = 60;
     render_report_text(&text, report, true);
     render_report_text(&markdown, report, false);
+    if (!comparison)
+        return;
+    render_compare_text(&text, comparison);
     REQUIRE(render_csv(stream, report, &error));
     render_perfetto(stream, report, &error);
 }
@@ -37,19 +39,19 @@ static void require_printable_lines(char *text)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error error;
-    json_t *result = document_parse((const char *)data, size, &error);
-    if (!result || !result_check(result, &error)) {
-        json_decref(result);
+    json_t *document = document_parse((const char *)data, size, &error);
+    if (!document || !report_check(document, &error)) {
+        json_decref(document);
         return 0;
     }
-    json_t *comparison = compare_documents(result, result, COMPARE_DEFAULT_BUDGETS, &error);
+    json_t *comparison = compare_documents(document, document, COMPARE_DEFAULT_BUDGETS, &error);
     json_t *report = report_new();
-    report_add(report, "fuzzed", result);
+    report_add(report, "fuzzed", document);
 
     char *text = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&text, &length);
-    REQUIRE(stream && comparison);
+    REQUIRE(stream && (comparison || document_is(document, &tune_format)));
     render_all(stream, report, comparison);
     fflush(stream);
     require_printable_lines(text);
