@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -59,6 +61,23 @@ char *file_read(const char *path, size_t limit, size_t *size, struct error *erro
     close(descriptor);
     errno = cause;
     return text;
+}
+
+int file_scratch(const char *directory, struct error *error)
+{
+    const char *chosen = getenv("TMPDIR");
+    if (chosen && *chosen)
+        directory = chosen;
+    char name[PATH_MAX];
+    int descriptor = -1;
+    errno = ENAMETOOLONG;
+    if (snprintf(name, sizeof name, "%s/umscope-XXXXXX", directory) < (int)sizeof name)
+        descriptor = mkostemp(name, O_CLOEXEC);
+    if (descriptor < 0)
+        error_format_errno(error, "cannot make a temporary file in %s", directory);
+    else
+        unlink(name);
+    return descriptor;
 }
 
 bool file_write_all(int descriptor, const void *bytes, size_t size)

@@ -15,6 +15,9 @@ char *file_read(const char *path, size_t limit, size_t *size, struct error *erro
 char *file_read_descriptor(int descriptor, const char *name, size_t limit, size_t *size,
                            struct error *error);
 
+/* A private file with no name, in $TMPDIR or else in `directory`. -1 on failure. */
+int file_scratch(const char *directory, struct error *error);
+
 /* Writes every byte, or returns false with errno set. */
 bool file_write_all(int descriptor, const void *bytes, size_t size);
 

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
+#include "base/file.h"
 #include "gpu/host_memory.h"
 #include "model/budget.h"
 
@@ -30,14 +30,14 @@ void buffer_with_stack(void (*function)(void *context), void *context)
 
 int buffer_scratch_file(size_t bytes)
 {
-    const char *chosen = getenv("TMPDIR"), *directory = chosen && *chosen ? chosen : "/var/tmp";
-    char *name = must_format("%s/umscope-XXXXXX", directory);
-    int file = mkostemp(name, O_CLOEXEC);
+    struct error error;
+    int file = file_scratch("/var/tmp", &error);
+    if (file < 0)
+        gpu_fail("%s; set TMPDIR", error.message);
     /* Reserved now: on a full disk, a store to the mapping would be a SIGBUS. */
-    int problem = file < 0 || unlink(name) != 0 ? errno : posix_fallocate(file, 0, (off_t)bytes);
-    free(name);
+    int problem = posix_fallocate(file, 0, (off_t)bytes);
     if (problem)
-        gpu_fail("cannot make a scratch file in %s: %s; set TMPDIR", directory, strerror(problem));
+        gpu_fail("cannot reserve a temporary file: %s; set TMPDIR", strerror(problem));
     return file;
 }
 

@@ -8,6 +8,7 @@
 
 #include "analyse/trace/trace_summary.h"
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/helper.h"
 #include "base/output.h"
 #include "trace/switchboard.h"
@@ -43,25 +44,12 @@ bool recording_is_possible(struct error *error)
     return found;
 }
 
-int scratch_file(struct error *error)
-{
-    const char *directory = is_set("TMPDIR") ? getenv("TMPDIR") : "/tmp";
-    char *name = must_format("%s/umscope-XXXXXX", directory);
-    int descriptor = mkostemp(name, O_CLOEXEC);
-    if (descriptor < 0)
-        error_format_errno(error, "cannot make a temporary file in %s", directory);
-    else
-        unlink(name);
-    free(name);
-    return descriptor;
-}
-
 static bool open_destination(struct destination *to, const char *path, struct error *error)
 {
     struct stat status;
     *to = (struct destination){.path = path, .descriptor = -1};
     if (!path)
-        return (to->descriptor = scratch_file(error)) >= 0;
+        return (to->descriptor = file_scratch("/tmp", error)) >= 0;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return error_set(error, "cannot write %s: a trace is read back, so it needs a regular file",
                          path);

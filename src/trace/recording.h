@@ -35,7 +35,4 @@ bool recording_is_possible(struct error *error);
 bool record(const struct recording_request *request, const char *path, struct recording *recording,
             struct error *error);
 
-/* A private file with no name. -1 on failure. */
-int scratch_file(struct error *error);
-
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "store/trace.h"
 
 static uint64_t hash_of_file(int descriptor)
@@ -37,7 +38,7 @@ bool rehearse(struct recording_request request, struct rehearsal *rehearsal, str
 {
     *rehearsal = (struct rehearsal){0};
     struct recording *recording = &rehearsal->recording;
-    if ((request.program.output = scratch_file(error)) < 0)
+    if ((request.program.output = file_scratch("/tmp", error)) < 0)
         return false;
     bool ran = record_with_input(&request, recording, error);
     rehearsal->output_hash = hash_of_file(request.program.output);
