@@ -17,12 +17,13 @@ static void render_all(FILE *stream, const json_t *report, const json_t *compari
     struct error error;
     struct page text = page_on(stream, PAGE_TEXT), markdown = page_on(stream, PAGE_MARKDOWN);
     render_report_text(&text, report, false);
+    if (comparison)
+        render_compare_text(&text, comparison);
     text.width = 60;
     render_report_text(&text, report, true);
     render_report_text(&markdown, report, false);
     if (!comparison)
         return;
-    render_compare_text(&text, comparison);
     REQUIRE(render_csv(stream, report, &error));
     render_perfetto(stream, report, &error);
 }
