@@ -6,8 +6,6 @@
 #include "harness/progress.h"
 #include "store/result.h"
 
-#define MOST_WORKER_MEMORY (512 * MIB)
-
 /* A refusal is kept even if a later worker did not meet it. */
 static void update_settings(json_t *result, json_t *settings)
 {
@@ -45,7 +43,6 @@ json_t *run_step(struct worker_link *link, const struct step *step, struct pass_
     return measured_case;
 }
 
-/* A process that uses CUPTI again and again grows by megabytes each time; a long sweep must not. */
 static void retire_if_bloated(struct worker_link *link)
 {
     struct error ignored;

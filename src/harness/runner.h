@@ -5,6 +5,9 @@
 #include "harness/plan.h"
 #include "harness/worker_link.h"
 
+/* CUPTI keeps memory for every GPU fault until its process ends, so a long run changes workers. */
+#define MOST_WORKER_MEMORY (512 * MIB)
+
 /* The step's entry in a result; a crash or a hang gives a failed one. NULL on an interrupt. */
 json_t *run_step(struct worker_link *link, const struct step *step, struct pass_counts passes,
                  json_t *result);

@@ -10,11 +10,21 @@
 #include "harness/progress.h"
 #include "store/result.h"
 
+enum {
+    HOST_MEMORY,
+    GPU_MEMORY,
+    DESCRIPTORS
+};
+
 /* Growth up to `slack` is allocators and the driver settling in, not a leak. */
 static const struct {
     const char *key;
     double slack;
-} resources[] = {{"rss_bytes", 16.0 * MIB}, {"gpu_bytes", 16.0 * MIB}, {"descriptors", 0}};
+} resources[] = {
+    [HOST_MEMORY] = {"rss_bytes", 16.0 * MIB},
+    [GPU_MEMORY] = {"gpu_bytes", 16.0 * MIB},
+    [DESCRIPTORS] = {"descriptors", 0},
+};
 
 typedef LIST_OF(double) history;
 
@@ -22,6 +32,7 @@ struct soak {
     history *times; /* one per step */
     history usage[LENGTH_OF(resources)];
     int64_t rounds, mismatches;
+    bool outgrew_a_worker;
 };
 
 /* The medians of the first and the last third; NaN with fewer than three values. */
@@ -44,6 +55,16 @@ static void note_usage(struct worker_link *link, struct soak *soak)
         if (get_count(state, resources[i].key) != COUNT_UNKNOWN)
             *LIST_APPEND(soak->usage[i]) = get_number(state, resources[i].key);
     json_decref(state);
+}
+
+static void retire_if_outgrown(struct worker_link *link, struct soak *soak)
+{
+    const history *memory = &soak->usage[HOST_MEMORY];
+    if (memory->count > 0 &&
+        memory->items[memory->count - 1] - memory->items[0] > (double)MOST_WORKER_MEMORY) {
+        soak->outgrew_a_worker = true;
+        worker_stop(link);
+    }
 }
 
 /* Returns whether any case was left to run. */
@@ -99,7 +120,9 @@ static json_t *describe_resources(const struct soak *soak, bool *any_grew)
         const history *usage = &soak->usage[i];
         if (usage->count == 0)
             continue;
-        double growth = late(usage) - early(usage);
+        /* A new worker starts small, which would hide the trend. */
+        double growth =
+            i == HOST_MEMORY && soak->outgrew_a_worker ? INFINITY : late(usage) - early(usage);
         bool grew = growth > resources[i].slack;
         *any_grew |= grew;
         put(described, resources[i].key,
@@ -118,6 +141,7 @@ bool run_soak(struct worker_link *link, const struct plan *plan, int64_t duratio
     while (elapsed < duration && !interrupt_signal() && run_round(link, plan, &soak, result)) {
         soak.rounds++;
         note_usage(link, &soak);
+        retire_if_outgrown(link, &soak);
         elapsed = clock_now() - start;
         progress_show("soak: %s of %s, %s rounds, %s failures", format_time((double)elapsed).text,
                       format_time((double)duration).text, format_count(soak.rounds).text,

@@ -106,7 +106,7 @@ class Failures(DoubleTest):
 
     def test_a_worker_that_has_grown_is_replaced(self):
         """Each case prefetches four times, and a worker survives only four."""
-        for scenario, status in (("hoard", 0), ("", 1)):
+        for scenario, status in (("hoard=1", 0), ("", 1)):
             self.run_on(
                 f"prefetch=crash after=4 {scenario}", PREFETCH, "--size", "2M,4M", status=status
             )
@@ -169,6 +169,13 @@ class Soak(DoubleTest):
     def test_leaking_descriptors_fail_it(self):
         soak = self.run_on("prefetch=leak", PREFETCH, "--soak", "1s", status=1)["soak"]
         self.assertIs(soak["resources"]["descriptors"]["grew"], True)
+
+    def test_a_worker_that_keeps_growing_is_replaced_and_the_growth_reported(self):
+        """A worker grows in the second round, and would not survive the third."""
+        scenario = "hoard=7 prefetch=crash after=8"
+        soak = self.run_on(scenario, PREFETCH, "--soak", "3s", "--size", "2M", status=1)["soak"]
+        self.assertEqual(soak["mismatches"], 0)
+        self.assertIs(soak["resources"]["rss_bytes"]["grew"], True)
 
     def test_late_wrong_data_fails_its_case(self):
         result = self.run_on("prefetch=corrupt after=8", PREFETCH, "--soak", "1m", status=1)

@@ -119,7 +119,7 @@ static uint8_t processor_of(struct place place)
 static bool misbehave(const void *memory)
 {
     static uint64_t calls;
-    if (calls == 0 && scenario_has("hoard"))
+    if (calls + 1 == scenario_number("hoard", 0))
         memset(gpu_alloc_device(600 * MIB), 1, 600 * MIB);
     if (++calls <= scenario_number("after", 0))
         return true;

@@ -6,7 +6,7 @@
  *   nodes=N   no-numa   misplaced (pages ignore their node)
  *   driver=closed   ring=ENTRIES   cupti=refused|lossy|lossy-once
  *   prefetch=crash|hang|error|ignored|corrupt|leak   after=N (prefetches that work first)
- *   hoard (the first prefetch keeps 600 MiB)
+ *   hoard=N (the Nth prefetch keeps 600 MiB)
  */
 #ifndef UMSCOPE_TESTS_DOUBLE_SCENARIO_H
 #define UMSCOPE_TESTS_DOUBLE_SCENARIO_H
