@@ -217,7 +217,7 @@ static void render_around(struct page *page, const json_t *result,
     render_machine(page, result);
     render_cases(&view);
     if (json_is_object(get(result, "soak")))
-        render_soak(page, get(result, "soak"));
+        render_soak(page, result);
     render_losses(&view);
     render_skips_and_failures(&view);
     render_ending(&view);

@@ -39,6 +39,6 @@ void render_metrics(const struct result_view *view, const json_t *positions);
 void render_sweep_tables(const struct result_view *view, const json_t *sweep);
 
 /* soak_text.c */
-void render_soak(struct page *page, const json_t *soak);
+void render_soak(struct page *page, const json_t *result);
 
 #endif

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "base/text.h"
 #include "render/result_view.h"
 
 #define NOTABLE_DRIFT 0.1
@@ -53,8 +54,18 @@ static bool render_resources(struct page *page, const json_t *resources)
     return any_grew;
 }
 
-void render_soak(struct page *page, const json_t *soak)
+/* A soak turns to CUPTI only when it cannot have the driver's counters. */
+static bool soaked_with_cupti(const json_t *settings)
 {
+    const char *source = get_text(settings, "source", "");
+    bool fell_back = text_equal(source, "auto") && json_is_string(get(settings, "driver_refusal"));
+    return (fell_back || text_equal(source, "cupti")) &&
+           !json_is_string(get(settings, "cupti_refusal"));
+}
+
+void render_soak(struct page *page, const json_t *result)
+{
+    const json_t *soak = get(result, "soak");
     int64_t mismatches = get_count(soak, "mismatches");
     page_heading(page, "Soak");
     page_paragraph(page, mismatches > 0 ? TONE_BAD : TONE_PLAIN,
@@ -69,4 +80,9 @@ void render_soak(struct page *page, const json_t *soak)
         page_paragraph(page, TONE_BAD, "The soak FAILED: %s%s%s.",
                        mismatches > 0 ? "a pass failed" : "",
                        grew && mismatches > 0 ? ", and " : "", grew ? "a resource grew" : "");
+    if (json_is_true(get(soak, "resources.rss_bytes.grew")) &&
+        soaked_with_cupti(get(result, "settings")))
+        page_paragraph(page, TONE_PLAIN,
+                       "CUPTI keeps about 100 bytes of host memory for each GPU fault it records, "
+                       "which may be all of that growth.");
 }

@@ -134,6 +134,20 @@ class Variants(TableTest):
         descriptors["grew"] = False
         self.assertNotIn("FAILED", self.table(result(faults, soak=soak)))
 
+    def test_growth_is_put_down_to_cupti_only_where_it_did_the_counting(self):
+        for settings, grew, blamed in [
+            ({"source": "cupti"}, True, True),
+            ({"source": "auto", "driver_refusal": "closed"}, True, True),
+            ({"source": "auto", "driver_refusal": "closed", "cupti_refusal": "WSL"}, True, False),
+            ({"source": "driver", "driver_refusal": "closed"}, True, False),
+            ({"source": "auto", "driver_refusal": None}, True, False),
+            ({"source": "cupti"}, False, False),
+        ]:
+            with self.subTest(settings=settings, grew=grew):
+                soak = {"rounds": 9, "mismatches": 0, "resources": {"rss_bytes": {"grew": grew}}}
+                text = self.table(result(stream("demand", MS), soak=soak, settings=settings))
+                self.assertEqual("CUPTI keeps" in text, blamed)
+
 
 SIZES = [4 * KIB * 4**step for step in range(8)]
 
