@@ -45,12 +45,14 @@ static void touch(uint64_t address)
  * The driver maps pages clean, and the first store to each stalls while the processor sets its
  * dirty bit. So the kernel adds 0 to a word for us, atomically; this too only fails where a store
  * would raise a signal. It could wake a futex on that word, but futexes may always wake spuriously.
+ * The word is both of the call's futexes: futex_wake_op holds their buckets through the stall, so a
+ * word of our own would have the helpers take turns.
  */
 static void mark_dirty(uint64_t address)
 {
-    static uint32_t nobody_waits;
-    syscall(SYS_futex, &nobody_waits, FUTEX_WAKE_OP_PRIVATE, 0, NULL, address & ~UINT64_C(3),
-            FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0x7ff));
+    uint64_t word = address & ~UINT64_C(3);
+    syscall(SYS_futex, word, FUTEX_WAKE_OP_PRIVATE, 0, NULL, word,
+            FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0));
 }
 
 static bool take_at_once(struct job *job)
