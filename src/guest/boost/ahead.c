@@ -15,8 +15,8 @@
 #define MOST_MARKERS 64
 /* Markers that the CPU may fail to reach before any has paid. It bounds the memory wasted. */
 #define FIRST_CREDIT 6
-/* One look costs about a microsecond a block. */
-#define BLOCKS_PER_LOOK 256
+/* A look costs about a microsecond a block, and a launch may have to wait for it. */
+#define BLOCKS_PER_LOOK 64
 
 static struct marker {
     struct region *region;
@@ -41,8 +41,9 @@ static bool may_bring(const struct block *block)
 static uint32_t bring(struct region *region, uint32_t from, uint32_t count, bool marked)
 {
     uint32_t at = from, end = SMALLER(from + count, region->block_count);
-    /* There is no next window to start, and the CPU has usually come. */
-    if (end == region->block_count && markers_reached * 2 > markers_left)
+    /* There is no next window to start, little to waste, and the CPU has usually come. */
+    if (end == region->block_count && end - from <= LEAST_WINDOW &&
+        markers_reached * 2 > markers_left)
         marked = false;
     if (marked && marker_count == MOST_MARKERS)
         return from;
@@ -66,7 +67,7 @@ static uint32_t bring(struct region *region, uint32_t from, uint32_t count, bool
 
 static uint32_t window_for(const struct region *region)
 {
-    uint32_t behind = region->read_back ? UINT32_MAX : region->entered;
+    uint32_t behind = region->expected ? UINT32_MAX : region->entered;
     return SMALLER(LARGER(behind / 4, LEAST_WINDOW), MOST_WINDOW);
 }
 
@@ -82,9 +83,10 @@ void ahead_expect(struct region *region, uint32_t block)
 
 static void note_entry(struct region *region, uint32_t block, uint32_t count)
 {
-    if (region->entered == 0 && !region->read_back)
+    if (region->entered == 0 && !region->expected)
         region->first_entered = block;
     region->entered += count;
+    region->survey_due = 0;
 }
 
 static bool is_reached(struct marker marker)
@@ -187,7 +189,23 @@ void ahead_end_round(struct region *region)
         region->blocks[at].claim = CLAIM_NONE;
         region->blocks[at].ahead = false;
     }
-    region->read_back = region->launched && region->entered > LEAD;
+    if (region->entered > LEAD) {
+        region->period = region->turns;
+        region->turns = 0;
+    }
     region->entered = region->entered_unused = 0;
     region->expected = false;
+}
+
+/* A round often waits for several kernels in turn, and the CPU comes only after the last. */
+bool ahead_note_launch(struct region *region)
+{
+    if (region->entered > 0 || region->next_at_once < region->block_count || !region->launched ||
+        region->expected)
+        ahead_end_round(region);
+    region->launched = true;
+    uint64_t waits = engine.waits;
+    region->turns += region->turns == 0 || region->waits != waits;
+    region->waits = waits;
+    return region->turns == region->period;
 }

@@ -72,12 +72,15 @@ struct region {
     uint32_t entered, entered_unused; /* blocks, since the last launch */
     uint32_t first_entered;
     bool awaits_cpu, expected; /* its results start back after the next wait; they have */
-    bool read_back; /* the CPU went through it after the launch before, from first_entered */
+    /* A turn is its launches up to a wait. `period` of them came before the CPU last did. */
+    uint64_t turns, period;
+    uint64_t waits; /* engine.waits at its last launch */
 
     /* The GPU's side. */
     CUdevice device;
     int64_t looked; /* the process's faults when it was last looked at for a launch; -1 for due */
     uint64_t reach; /* what all the threads launched on it could have faulted on */
+    int64_t survey_due; /* after one that found nothing; 0 once the CPU is seen to enter a block */
     uint64_t looked_from; /* the lowest pointer that it was looked at for, since */
     uint32_t rounds;      /* launches that found it brought back by the CPU */
     uint32_t sample;      /* 1 + the block spared to test the rest, or 0 */
@@ -160,8 +163,10 @@ void crew_await(struct region *region);
 bool ahead_look(void);
 /* The CPU is about to go through the region from this block on. */
 void ahead_expect(struct region *region, uint32_t block);
-/* A kernel is about to use the region, or it is being freed. */
+/* The region is being hinted, split or freed. */
 void ahead_end_round(struct region *region);
+/* A kernel is about to use it. Returns whether the CPU can be expected to go through it next. */
+bool ahead_note_launch(struct region *region);
 
 /* watcher.c: the thread that calls ahead_look, and rests the launch hooks when they find nothing.
  */

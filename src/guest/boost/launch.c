@@ -43,11 +43,7 @@ static void visit_region(struct region *region, uint64_t pointer, uint64_t threa
     /* Kernels on two GPUs may share an allocation in ways that their arguments do not show. */
     if (several_devices && region->treatment.prefetch == PREFETCH_AUTO)
         region->treatment.prefetch = PREFETCH_NEVER;
-    if (region->entered > 0 || region->next_at_once < region->block_count || !region->launched ||
-        region->expected)
-        ahead_end_round(region);
-    region->launched = true;
-    region->awaits_cpu = region->read_back || region->treatment.fetch == HELP_AT_ONCE;
+    region->awaits_cpu = ahead_note_launch(region) || region->treatment.fetch == HELP_AT_ONCE;
     if (region->awaits_cpu)
         engine.waits_matter = true;
     visit->wants_launches |= spot_choose(region, pointer, moves);

@@ -4,6 +4,7 @@
  * brings blocks back, one is now and then spared, to see whether a kernel takes it. If none does,
  * all are spared, and only those that kernels go on taking are prefetched again.
  */
+#include "common/base/clock.h"
 #include "common/base/debug.h"
 #include "common/model/budget.h"
 #include "guest/boost/engine.h"
@@ -14,6 +15,9 @@
 #define FILLED_BY_A_THREAD (16 * KIB)
 #define SAMPLE_EVERY 16
 #define MOST_CAUTION 64
+/* A survey of more blocks than this that finds nothing is not repeated for so many times as long. */
+#define LONG_SURVEY 64
+#define SURVEY_PATIENCE 200
 
 static uint64_t sent_bytes; /* of the live blocks that were ever prefetched */
 static int64_t free_before; /* on the GPU, when there were none */
@@ -126,15 +130,19 @@ static bool is_left_to_program(const struct block *block)
 static uint64_t survey(struct region *region, uint32_t from, uint32_t *returned)
 {
     uint64_t bytes = 0;
+    int64_t began = clock_now();
     *returned = 0;
     for (uint32_t at = from; at < region->block_count; at++) {
         struct block *block = &region->blocks[at];
         if (is_left_to_program(block))
             continue;
-        block->on_host = block_is_entered(region, at);
+        if (began >= region->survey_due)
+            block->on_host = block_is_entered(region, at);
         bytes += block->on_host && !block->spared ? block_bytes(region, at) : 0;
         *returned += block->on_host && block->sent && !block->spared;
     }
+    if (bytes == 0 && began >= region->survey_due && from == 0 && region->block_count > LONG_SURVEY)
+        region->survey_due = began + SURVEY_PATIENCE * (clock_now() - began);
     return bytes;
 }
 
