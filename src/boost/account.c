@@ -24,7 +24,8 @@ const struct shape account_shape = OBJECT_SHAPE(T, TEXTS(command), {FIELD(T, exi
     ITEM(SPOT_MOVES, "spot_moves"), ITEM(ADVICE_CALLS, "advice_calls"),
     ITEM(HINTED_ALLOCATIONS, "hinted_allocations"), ITEM(FAILED_CALLS, "failed_calls"),
     ITEM(OVER_BUDGET, "over_budget"), ITEM(CAPTURED, "captured_launches"),
-    {FIELD(T, planned_speedup)}, {FIELD_OF(T, sites, LIST_SHAPE_OF(&outcome_shape))});
+    {FIELD(T, planned_speedup)}, {FIELD(T, huge_pages)},
+    {FIELD_OF(T, sites, LIST_SHAPE_OF(&outcome_shape))});
 #undef T
 /* clang-format on */
 
@@ -71,13 +72,14 @@ static void list_deeds(struct account *account, struct arena *arena)
 
 static const char *headline_of(const struct account *account, struct arena *arena)
 {
-    if (account->refusal)
-        return arena_format(arena, "The program ran untouched: %s.", account->refusal);
-    if (account->of[ACCOUNT_PROCESSES] <= 0)
-        return "The program ran untouched: it never started CUDA, or cleared its environment "
-               "first.";
-    if (account->of[ACCOUNT_ALLOCATIONS] <= 0)
-        return "The program ran untouched: it allocated no managed memory.";
+    const char *why_not = account->refusal;
+    if (!why_not && account->of[ACCOUNT_PROCESSES] <= 0)
+        why_not = "it never started CUDA, or cleared its environment first";
+    if (!why_not && account->of[ACCOUNT_ALLOCATIONS] <= 0)
+        why_not = "it allocated no managed memory";
+    if (why_not)
+        return arena_format(arena, "The program ran untouched%s: %s.",
+                            account->huge_pages ? ", but for huge pages" : "", why_not);
     return arena_format(arena, "%s %s of managed memory (allocations: %s).",
                         account->deeds.count > 0 ? "Boosted" : "Found nothing worth doing with",
                         BYTES(ALLOCATED_BYTES), COUNT(ALLOCATIONS));
@@ -89,6 +91,7 @@ void account_conclude(struct account *account, struct arena *arena)
     account->deeds = account->warnings = (struct text_list){0};
     list_deeds(account, arena);
     account->headline = headline_of(account, arena);
+    SAY_IF(account->huge_pages, deeds, "Asked malloc for huge pages.");
     SAY_IF(of[ACCOUNT_UNUSED_BYTES] > 0, deeds,
            "Stopped where the CPU did not follow, %s too late.", BYTES(UNUSED_BYTES));
     SAY_IF(of[ACCOUNT_HINTED_ALLOCATIONS] > 0, deeds,

@@ -15,6 +15,7 @@ struct account {
     int64_t of[ACCOUNT_END];
     const char *refusal; /* why the program was left alone, or NULL */
     double planned_speedup;
+    bool huge_pages;
     LIST_OF(struct site_outcome) sites; /* the plan's */
     /* The same in words, from account_conclude. */
     const char *headline;

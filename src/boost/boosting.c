@@ -13,8 +13,11 @@ bool boost_program(const struct program_setup *setup, const struct plan *plan,
     char *injection = (char *)arena_keep_text(arena, injection_setting(error));
     if (!injection || !orders_open(&orders, plan, false, error))
         return false;
-    char *settings[] = {injection, (char *)arena_keep_text(arena, orders_setting(&orders)),
-                        (char *)arena_keep_text(arena, nvtx_setting(injection)), NULL};
+    char *settings[5] = {injection, (char *)arena_keep_text(arena, orders_setting(&orders))};
+    char **end = settings + 2;
+    if ((*end = (char *)arena_keep_text(arena, nvtx_setting(injection))))
+        end++;
+    *end = (char *)arena_keep_text(arena, huge_pages_setting(plan));
     int64_t began = clock_now();
     bool started = program_start(&program, setup, settings, error);
     while (started && !program.ended) {

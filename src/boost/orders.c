@@ -30,6 +30,14 @@ char *nvtx_setting(const char *injection)
     return other && *other ? NULL : must_format(NVTX_HOOK "%s", strchr(injection, '='));
 }
 
+/* glibc takes the last value of a tunable, so the user's own prevails. */
+char *huge_pages_setting(const struct plan *plan)
+{
+    const char *own = getenv("GLIBC_TUNABLES");
+    return plan->huge_pages ? must_format(HUGE_PAGES_SETTING "%s%s", own ? ":" : "", own ? own : "")
+                            : NULL;
+}
+
 static struct board_rule rule_of(const struct plan_site *site)
 {
     return (struct board_rule){.site_key = plan_id(site->site_id),
@@ -107,6 +115,7 @@ void orders_close(struct orders *orders, struct account *account, struct arena *
     if (board->refused)
         account->refusal = arena_format(arena, "%.*s", (int)sizeof board->refusal, board->refusal);
     account->planned_speedup = orders->plan->speedup;
+    account->huge_pages = orders->plan->huge_pages;
     LIST_FOR_EACH (site, orders->plan->sites) {
         const struct board_rule *rule = find_rule(orders, site);
         *ARENA_APPEND(arena, account->sites) =

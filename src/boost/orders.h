@@ -18,6 +18,8 @@ struct orders {
 char *injection_setting(struct error *error);
 /* The same library for NVTX, or NULL if that has a tool already. Free it. */
 char *nvtx_setting(const char *injection);
+/* NULL unless the plan asks for them. Free it. */
+char *huge_pages_setting(const struct plan *plan);
 
 /* The plan must outlive them. `links_only` ignores kernels' arguments, and the safety gates. */
 bool orders_open(struct orders *orders, const struct plan *plan, bool links_only,

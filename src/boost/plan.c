@@ -35,7 +35,8 @@ static const struct shape site_shape = OBJECT_SHAPE(T, {FIELD(T, site)}, {FIELD(
 
 #define T struct plan
 const struct shape plan_shape = OBJECT_SHAPE(T, {FIELD_OF(T, command, LIST_SHAPE_OF(&shape_text))},
-    {FIELD(T, speedup)}, {FIELD(T, helpers)}, {FIELD_OF(T, otherwise, &treatment_shape)},
+    {FIELD(T, speedup)}, {FIELD(T, helpers)}, {FIELD(T, huge_pages)},
+    {FIELD_OF(T, otherwise, &treatment_shape)},
     {FIELD_OF(T, sites, LIST_SHAPE_OF(&site_shape)), .required = true});
 #undef T
 /* clang-format on */

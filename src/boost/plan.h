@@ -5,6 +5,9 @@
 #include "common/host/document.h"
 #include "common/record/board.h"
 
+/* From glibc 2.35 on, malloc then advises transparent huge pages. */
+#define HUGE_PAGES_SETTING "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
+
 struct plan_kernel {
     const char *name, *name_id;
 };
@@ -23,6 +26,7 @@ struct plan {
     struct text_list command;
     double speedup;  /* of the program's work, as it was measured */
     int64_t helpers; /* threads; unknown leaves it to the booster */
+    bool huge_pages; /* for what the program takes from malloc */
     struct treatment otherwise;
     LIST_OF(struct plan_site) sites;
 };

@@ -57,4 +57,6 @@ void render_plan_table(struct page *page, const struct plan *plan)
                        plan->sites.count - most);
     if (plan->helpers > 0)
         page_paragraph(page, TONE_PLAIN, "Helper threads: %s.", format_count(plan->helpers).text);
+    if (plan->huge_pages)
+        page_paragraph(page, TONE_PLAIN, "Huge pages for malloc, as with " HUGE_PAGES_SETTING ".");
 }

@@ -52,6 +52,16 @@ class Plans(ScriptedTest):
         done = self.boost("start managed=16 touch=0:2 sleep=50 resident launch=a calls")
         self.assertEqual(done.stdout, f"resident {2 * MIB}\nprefetches 0, advice 0, mistakes 0\n")
 
+    def test_huge_pages_go_before_the_users_own_tunables(self):
+        show = ["boost", "--plan", "plan.json", "sh", "-c", 'echo "$GLIBC_TUNABLES"']
+        own = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=0"}
+        self.write_plan(huge_pages=True)
+        done = self.umscope(*show, env=own)
+        self.assertEqual(done.stdout, "glibc.malloc.hugetlb=1:glibc.malloc.hugetlb=0\n")
+        self.assertIn("untouched, but for huge pages", done.stderr)
+        self.write_plan()
+        self.assertEqual(self.umscope(*show, env=own).stdout, "glibc.malloc.hugetlb=0\n")
+
     def test_a_plan_that_no_longer_matches_says_so(self):
         self.write_plan({"site": "main (old.cu:3)", "site_id": "0x1234"})
         for options in ([], ["--quiet"]):
@@ -75,6 +85,7 @@ class Plans(ScriptedTest):
             ("item 2: is for the same allocations as item 1", [site, site], {}),
             ('"name_id" is not a hexadecimal', [{**site, "kernels": [{"name_id": "sum"}]}], {}),
             ('"helpers" takes 1 to 16', [], {"helpers": 99}),
+            ('"huge_pages" has a value', [], {"huge_pages": "yes"}),
             ("version 2 is newer", [], {"format_version": 2}),
             ("umscope-plan", [], {"format": "umscope-tune"}),
         ):

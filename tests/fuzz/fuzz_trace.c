@@ -32,7 +32,7 @@ static void use(const struct trace_summary *typed)
     struct plan plan = plan_from_evidence(typed, EVERY_ALLOCATION, &arena);
     REQUIRE(plan_for_policy(typed, EVERY_ALLOCATION, POLICY_PREFETCH, &arena).sites.count <=
             typed->allocations.count);
-    struct variations variations = variations_of(typed, &plan, &arena);
+    struct variations variations = variations_of(typed, &plan, EVERY_ALLOCATION, &arena);
     LIST_FOR_EACH (variation, variations)
         variation_apply(variation, &plan);
     arena_free(&arena);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -94,9 +95,11 @@ void program_attend(struct program *program)
             program->interruption = number;
     }
     int status;
-    if (program->ended || waitpid(program->pid, &status, WNOHANG) != program->pid)
+    struct rusage usage;
+    if (program->ended || wait4(program->pid, &status, WNOHANG, &usage) != program->pid)
         return;
     program->ended = true;
+    program->peak_bytes = usage.ru_maxrss * 1024;
     program->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     program->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
 }

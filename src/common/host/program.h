@@ -3,6 +3,7 @@
 #define UMSCOPE_COMMON_HOST_PROGRAM_H
 
 #include <signal.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "common/base/error.h"
@@ -19,6 +20,7 @@ struct program {
     int signals; /* becomes readable when program_attend has something to do */
     bool ended;
     int status, signal; /* `signal` is 0 unless one ended it */
+    int64_t peak_bytes; /* resident, of it or the largest child that it waited for */
     int interruption;   /* the last signal that asked umscope to stop, or 0 */
     sigset_t old_mask;
     struct sigaction old_child_action;

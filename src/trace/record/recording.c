@@ -100,11 +100,13 @@ static bool start(struct program *program, const struct recording_request *reque
     struct wire_orders wanted = {request->about.level, request->source, request->time_kernels,
                                  request->window};
     wanted.window.not_before += wanted.window.not_before ? clock_now() : 0;
-    char *settings[5] = {injection, switchboard_setting(board, wanted)}, **end = settings + 2;
+    char *settings[6] = {injection, switchboard_setting(board, wanted)}, **end = settings + 2;
     if ((*end = nvtx_setting(injection)))
         end++;
     if (request->plan)
         *end++ = orders_setting(orders);
+    if (request->plan && (*end = huge_pages_setting(request->plan)))
+        end++;
     bool started = program_start(program, &request->program, settings, error);
     while (end > settings)
         free(*--end);
@@ -152,6 +154,7 @@ static bool run(struct trace_writer *writer, const struct recording_request *req
     program_release(&program);
     recording->status = program.status;
     recording->signal = program.signal;
+    recording->peak_bytes = program.peak_bytes;
     recording->interruption = program.interruption;
     trace_write(writer, &(struct trace_record){.type = TRACE_END,
                                                .as.end = {ended, program.status, program.signal}});

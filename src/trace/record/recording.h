@@ -27,6 +27,7 @@ struct recording {
     struct trace_summary summary;
     struct account account; /* with a plan */
     int status, signal;     /* the program's; `signal` is 0 unless one ended it */
+    int64_t peak_bytes;     /* of its host memory */
     bool overran;           /* it was ended at the time limit */
     int interruption;       /* a signal that asked umscope to stop meanwhile, or 0 */
     struct error problem;   /* why the trace was not saved in full; otherwise empty */

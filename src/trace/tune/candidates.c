@@ -4,7 +4,9 @@
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "common/base/file.h"
 #include "common/host/id_table.h"
 #include "common/model/geometry.h"
 
@@ -187,10 +189,22 @@ static void vary_target(struct variations *list, const struct plan *plan, size_t
         add_variation(list, plan, at, PREFETCH_ALWAYS, POLICY_END, arena);
 }
 
+/* Under Linux's other settings, asking changes nothing. */
+static bool huge_pages_are_on_request(struct arena *arena)
+{
+    struct error ignored;
+    const char *choices = arena_keep_text(
+        arena, file_read("/sys/kernel/mm/transparent_hugepage/enabled", KIB, NULL, &ignored));
+    return choices && strstr(choices, "[madvise]");
+}
+
 struct variations variations_of(const struct trace_summary *learnt, const struct plan *plan,
-                                struct arena *arena)
+                                int64_t allocation, struct arena *arena)
 {
     struct variations list = {0};
+    /* A host copy of a managed array costs as much to touch first, and no trace shows that. */
+    if (allocation == EVERY_ALLOCATION && huge_pages_are_on_request(arena))
+        *ARENA_APPEND(arena, list) = (struct variation){"huge pages", SIZE_MAX, .huge_pages = true};
     cpu_set_t cpus;
     bool more_helpers =
         sched_getaffinity(0, sizeof cpus, &cpus) == 0 && CPU_COUNT(&cpus) > MANY_HELPERS;
@@ -212,7 +226,9 @@ struct variations variations_of(const struct trace_summary *learnt, const struct
 
 void variation_apply(const struct variation *variation, struct plan *plan)
 {
-    if (variation->site == SIZE_MAX)
+    if (variation->huge_pages)
+        plan->huge_pages = true;
+    else if (variation->site == SIZE_MAX)
         plan->helpers = variation->helpers;
     else
         plan->sites.items[variation->site].treatment = variation->treatment;

@@ -20,9 +20,10 @@ struct plan plan_from_evidence(const struct trace_summary *learnt, int64_t alloc
 /* A change to a plan that only timing can judge. */
 struct variation {
     const char *name;
-    size_t site; /* its position in the plan; SIZE_MAX for a change of helpers */
+    size_t site; /* its position in the plan; SIZE_MAX for a change to the whole plan */
     struct treatment treatment;
     int64_t helpers;
+    bool huge_pages;
 };
 
 struct variations {
@@ -32,7 +33,7 @@ struct variations {
 
 /* Of the plan from the evidence; those with the most at stake come first. */
 struct variations variations_of(const struct trace_summary *learnt, const struct plan *plan,
-                                struct arena *arena);
+                                int64_t allocation, struct arena *arena);
 void variation_apply(const struct variation *variation, struct plan *plan);
 
 #endif

@@ -94,6 +94,7 @@ static void take_sample(struct entrant *entrant, const struct rehearsal *run)
         entrant->samples[measure][entrant->runs] =
             times[measure] < 0 ? NAN : (double)times[measure];
     entrant->output_hashes[entrant->runs++] = run->output_hash;
+    entrant->peak_bytes = run->recording.peak_bytes;
     entrant->calls = account_calls(account);
     entrant->calls_refused = account->of[ACCOUNT_FAILED_CALLS] + account->of[ACCOUNT_OVER_BUDGET];
     entrant->helped_bytes = account->of[ACCOUNT_FILLED_BYTES] + account->of[ACCOUNT_FETCHED_BYTES];

@@ -23,6 +23,7 @@ struct entrant {
     double samples[MEASURE_END][MOST_ROUNDS]; /* nanoseconds; NaN if not observed */
     uint64_t output_hashes[MOST_ROUNDS];
     int64_t calls, calls_refused, helped_bytes; /* in the last run */
+    int64_t peak_bytes;                         /* the same, of host memory */
     int64_t h2d_bytes, d2h_bytes;               /* from a run of their own, if there was one */
     enum policy policy; /* POLICY_END unless it is one policy throughout, as --what-if applies it */
     bool dropped, overran;

@@ -102,7 +102,7 @@ static enum standing standing_of(const struct entrant *entrant, const struct tri
         return STANDING_CHANGES_OUTPUT;
     if (entrant->overran)
         return STANDING_HURTS;
-    if (entrant->calls == 0 && entrant->helped_bytes == 0)
+    if (entrant->calls == 0 && entrant->helped_bytes == 0 && !entrant->plan.huge_pages)
         return STANDING_NOT_APPLIED;
     if (work == DIFFERENCE_FASTER)
         return STANDING_HELPS;

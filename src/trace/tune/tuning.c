@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "common/base/format.h"
 #include "trace/tune/candidates.h"
 
 /* Timed runs load CUPTI, and so take longer than the program does alone. */
@@ -11,6 +12,8 @@
 /* One run of each is all there is to go by, so a small lead is not believed. */
 #define CLEAR_LEAD 1.05
 #define CLEAR_LOSS 1.5
+/* Of host memory: the ends of a few arrays and heaps, each rounded up to a huge page. */
+#define SLIGHT_GROWTH ((int64_t)(32 * MIB))
 
 static size_t count_standing(const struct contest *contest)
 {
@@ -45,6 +48,16 @@ static bool leaves_the_finals(const struct contest *contest)
            contest_affords(contest, 1 + (FINALISTS + 1) * (FEWEST_ROUNDS - 1) + 1);
 }
 
+/* Where memory is used sparsely, each touch takes a whole huge page. */
+static void refuse_growth(struct entrant *tried, const struct entrant *before, struct arena *arena)
+{
+    int64_t growth = tried->peak_bytes - before->peak_bytes;
+    if (growth <= LARGER(before->peak_bytes / 10, SLIGHT_GROWTH))
+        return;
+    tried->failure = arena_format(arena, "it took %s more host memory", format_bytes(growth).text);
+    tried->dropped = true;
+}
+
 /* Each variation is tried on the best plan so far, and stays in it if it clearly helps. */
 static void search(struct contest *contest, const struct trace_summary *learnt, struct plan plan,
                    const struct tuning_options *options)
@@ -54,7 +67,7 @@ static void search(struct contest *contest, const struct trace_summary *learnt, 
          !try_plan(contest, "boost", plan_of(TREATMENT_AUTO), &tried)) ||
         !try_plan(contest, "plan", plan, &best))
         return;
-    struct variations variations = variations_of(learnt, &plan, contest->arena);
+    struct variations variations = variations_of(learnt, &plan, options->allocation, contest->arena);
     LIST_FOR_EACH (variation, variations) {
         struct plan varied = plan_copy(&best->plan, contest->arena);
         variation_apply(variation, &varied);
@@ -62,6 +75,8 @@ static void search(struct contest *contest, const struct trace_summary *learnt, 
             !try_plan(contest, arena_format(contest->arena, "%s + %s", best->name, variation->name),
                       varied, &tried))
             break;
+        if (variation->huge_pages)
+            refuse_growth(tried, best, contest->arena);
         double gain = entrant_time(contest, best) / entrant_time(contest, tried);
         if (gain > CLEAR_LEAD && isfinite(gain) && variation->site != SIZE_MAX)
             tried->plan.sites.items[variation->site].speedup = gain;
