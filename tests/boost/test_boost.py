@@ -8,6 +8,11 @@ from scripted import MIB, SANITIZED, ScriptedTest, script
 ROUND = "write,launch={},sync"
 
 
+def walk(end):
+    """The CPU goes straight through so many MiB, and never overtakes the helpers."""
+    return "touch=0:2 " + " ".join(f"await={at} touch={at}:{at + 2}" for at in range(2, end, 2))
+
+
 class Boosting(ScriptedTest):
     def boost(self, steps, *options, **keywords):
         """The program's lines, and the account."""
@@ -63,16 +68,24 @@ class Passing(Boosting):
 
 class AheadOfTheCpu(Boosting):
     def test_helpers_keep_ahead_of_a_cpu_that_goes_straight_through(self):
-        walk = " ".join(f"await={at} touch={at}:{at + 2}" for at in range(2, 64, 2))
-        _, account = self.boost(f"start managed=64 touch=0:2 {walk} sleep=20")
+        _, account = self.boost(f"start managed=64 {walk(64)} sleep=20")
         self.assertGreater(account["filled_bytes"], 48 * MIB)
         self.assertEqual(account["unused_bytes"], 0)
 
     def test_results_come_back_ahead_and_then_as_soon_as_the_kernel_ends(self):
-        walk = " ".join(f"await={at} touch={at}:{at + 2}" for at in range(2, 16, 2))
-        steps = f"start managed=16 launch=a sync touch=0:2 {walk} "
+        steps = f"start managed=16 launch=a sync {walk(16)} "
         steps += "sleep=20 launch=a sync await=0 await=4"
         self.assertGreater(self.boost(steps)[1]["fetched_bytes"], 12 * MIB)
+
+    def test_results_stay_until_the_last_kernel_of_a_round(self):
+        """As in Altis's srad, which waits for two kernels before the CPU reads."""
+        steps = f"start managed=16 launch=a sync launch=b sync {walk(16)} sleep=20 "
+        steps += "launch=a sync sleep=50 resident launch=b sync await=0 await=4"
+        self.assertEqual(self.boost(steps)[0], ["resident 0"])
+
+    def test_a_long_last_window_that_the_cpu_never_reached_is_noticed(self):
+        _, account = self.boost(f"start managed=128 {walk(96)} await=126 sleep=20 launch=a")
+        self.assertGreater(account["unused_bytes"], 16 * MIB)
 
     def test_sparse_use_brings_nothing(self):
         pages = " ".join(f"touch={at * 1024}K:{at * 1024 + 4}K sleep=1" for at in range(0, 128, 2))
@@ -119,6 +132,13 @@ class BeforeLaunches(Boosting):
         rounds = f"repeat=20:{ROUND.format('half')}"
         lines, _ = self.boost(f"start managed=16 {rounds} faults write launch=half resident faults")
         self.assertEqual(lines[1:], [f"resident {8 * MIB}", "faulted 0"])
+
+    def test_memory_that_was_used_sparsely_is_prefetched_once_it_is_used_densely(self):
+        sparsely = "repeat=3:touch=0:4K,launch=a,sync"
+        lines, _ = self.boost(
+            f"start managed=256 {sparsely} faults {walk(32)} sleep=20 launch=a faults"
+        )
+        self.assertLessEqual(int(lines[1].split()[1]), 1)  # the sample
 
     def test_few_threads_on_much_memory_get_no_prefetch(self):
         _, account = self.boost("start managed=64 write grid=8 launch=idle")

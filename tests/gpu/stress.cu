@@ -2,6 +2,7 @@
 #include "example.cuh"
 
 #include <atomic>
+#include <cstring>
 #include <random>
 #include <sys/wait.h>
 #include <thread>
@@ -9,7 +10,8 @@
 #include <vector>
 
 constexpr unsigned WORKERS = 12, ROUNDS = 40;
-constexpr size_t LARGEST = 40 * MiB;
+constexpr unsigned STEPS = 10000, RACES = 10;
+constexpr size_t LARGEST = 40 * MiB, PAGE_WORDS = 4 * KiB / sizeof(word);
 
 static std::atomic<word> wrong;
 
@@ -17,6 +19,13 @@ __global__ void triple(word *words, size_t count)
 {
     for (size_t i = first_index(); i < count; i += grid_size())
         words[i] *= 3;
+}
+
+__global__ void count_in_each_page(volatile word *words, size_t pages)
+{
+    for (unsigned step = 0; step < STEPS; step++)
+        for (size_t page = first_index(); page < pages; page += grid_size())
+            words[page * PAGE_WORDS] = words[page * PAGE_WORDS] + 1;
 }
 
 static void fork_and_wait()
@@ -64,9 +73,27 @@ static void work(unsigned seed)
     CHECK(cudaStreamDestroy(stream));
 }
 
+// Helpers add 0 to the first word of each page, while a kernel counts in those very words.
+static void race_with_a_kernel()
+{
+    const size_t count = LARGEST / sizeof(word), pages = count / PAGE_WORDS;
+    word *words = allocate(LARGEST);
+    memset(words, 0, LARGEST);
+    for (unsigned race = 0; race < RACES; race++) {
+        count_in_each_page<<<BLOCKS, THREADS>>>(words, pages);
+        for (size_t i = 0; i < count; i++)
+            wrong += i % PAGE_WORDS != 0 && words[i] != 0;
+        wait_for_gpu();
+    }
+    for (size_t page = 0; page < pages; page++)
+        wrong += words[page * PAGE_WORDS] != RACES * STEPS;
+    CHECK(cudaFree(words));
+}
+
 int main()
 {
     CHECK(cudaFree(nullptr));
+    race_with_a_kernel();
     std::vector<std::thread> workers;
     for (unsigned seed = 0; seed < WORKERS; seed++)
         workers.emplace_back(work, seed);

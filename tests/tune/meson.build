@@ -1,2 +1,2 @@
 unit_tests = ['tune_ranking']
-command_tests = ['tune_limits', 'what_if']
+command_tests = ['huge_pages', 'tune_limits', 'what_if']

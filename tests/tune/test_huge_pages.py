@@ -36,7 +36,7 @@ class HugePages(ScriptedTest):
 
     def test_they_cannot_win_by_taking_more_memory(self):
         (self.dir / "sparse.py").write_text(SPARSE)
-        ranking = self.tune(f'"$0" sparse.py; {SLOWER_WITHOUT}')
+        ranking = self.tune(f'MALLOC_PERTURB_=0 "$0" sparse.py; {SLOWER_WITHOUT}')
         (trial,) = (each for each in ranking["policies"] if "huge pages" in each["name"])
         self.assertEqual(trial["verdict"], "failed")
         self.assertRegex(trial["failure"], "MiB more host memory")

@@ -160,13 +160,16 @@ static bool look_at_block(struct region *region, uint32_t at)
     return true;
 }
 
-bool ahead_look(void)
+bool ahead_look(size_t *regions_left)
 {
     static size_t next_region;
     static uint32_t next_block;
     bool moved = look_at_markers();
     size_t budget = BLOCKS_PER_LOOK;
-    for (size_t turns = 0; turns < engine.region_count && budget > 0; turns++) {
+    /* One more, since the first may have been begun. */
+    *regions_left =
+        SMALLER(*regions_left, engine.region_count + (engine.region_count && next_block));
+    for (; *regions_left > 0; --*regions_left) {
         struct region *region = engine.regions[next_region % engine.region_count];
         for (; is_helped(region) && next_block < region->block_count; budget--) {
             if (budget == 0)

@@ -11,8 +11,8 @@
 #include "guest/boost/engine.h"
 #include "guest/collect/own_threads.h"
 
-/* More contend for the mapping's page-table lock, and gain nothing. */
-#define USUAL_HELPERS 4
+/* More contend for the driver's locks, and gain nothing. */
+#define USUAL_HELPERS 6
 #define QUEUE_SIZE 512
 
 struct job {
@@ -88,7 +88,6 @@ static void do_job(struct job job)
     struct region *region = job.region;
     struct block *block = &region->blocks[job.block];
     uint32_t generation = region->generation;
-    bool fills = !region->launched;
     bool half = block->claim == CLAIM_HALF;
     uint64_t from = block_start(region, job.block), at = from;
     uint64_t to = from + block_bytes(region, job.block) / (half ? 2 : 1);
@@ -96,7 +95,7 @@ static void do_job(struct job job)
     pthread_mutex_unlock(&engine.lock);
     for (; at < to && region->generation == generation && engine.active; at += FAULT_REGION) {
         touch(at);
-        for (uint64_t page = at; fills && page < SMALLER(at + FAULT_REGION, to);
+        for (uint64_t page = at; page < SMALLER(at + FAULT_REGION, to);
              page += engine.pages.page_size)
             mark_dirty(page);
     }

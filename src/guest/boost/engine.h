@@ -159,8 +159,11 @@ void crew_await(struct region *region);
 
 /* ahead.c: following the CPU. */
 
-/* One look at the markers, and at a share of all blocks. Returns whether the CPU had moved on. */
-bool ahead_look(void);
+/*
+ * One look at the markers, and at a share of all blocks. Returns whether the CPU had moved on.
+ * `regions_left` counts down to the end of a sweep; SIZE_MAX begins one.
+ */
+bool ahead_look(size_t *regions_left);
 /* The CPU is about to go through the region from this block on. */
 void ahead_expect(struct region *region, uint32_t block);
 /* The region is being hinted, split or freed. */

@@ -1,4 +1,4 @@
-/* The booster's own thread. It looks at pages only while the process is taking faults. */
+/* The booster's own thread. It looks at pages only if the process has taken faults since. */
 #include <sys/resource.h>
 
 #include "common/base/clock.h"
@@ -54,18 +54,21 @@ static void watch(void *unused)
     crew_start();
     own_thread_end_work();
     int64_t faults = -1, busy_at = 0, pause = SHORTEST_PAUSE;
-    for (; engine.active; clock_sleep(pause)) {
+    for (size_t regions_left = 0; engine.active; clock_sleep(pause)) {
         int64_t before = faults, began = clock_now();
-        if ((faults = process_faults()) == before && !atomic_exchange(&engine.marker_laid, false)) {
+        if ((faults = process_faults()) != before)
+            regions_left = SIZE_MAX;
+        if (regions_left == 0 && !atomic_exchange(&engine.marker_laid, false)) {
             pause = SMALLER(LARGER((began - busy_at) / PATIENCE, SHORTEST_PAUSE), LONGEST_PAUSE);
             continue;
         }
         pthread_mutex_lock(&engine.lock);
-        bool moved = ahead_look();
+        bool moved = ahead_look(&regions_left);
         pthread_mutex_unlock(&engine.lock);
         busy_at = clock_now();
-        /* Faults on other memory make it look in vain; that takes at most a third of its time. */
-        pause = moved ? SHORTEST_PAUSE : LARGER(2 * (busy_at - began), SHORTEST_PAUSE);
+        /* Looking in vain takes at most a third of its time, and a ninth once the faults stop. */
+        int64_t rest_by = faults != before ? 2 : 8;
+        pause = moved ? SHORTEST_PAUSE : LARGER(rest_by * (busy_at - began), SHORTEST_PAUSE);
         if (!following && (moved || busy_at - resting_since > rest)) {
             own_thread_begin_work();
             follow_launches(true);

@@ -11,7 +11,7 @@
 #include "common/model/geometry.h"
 
 /* Twice what the booster uses by itself. */
-#define MANY_HELPERS 8
+#define MANY_HELPERS 12
 
 static const struct summary_allocation *allocation_with(const struct trace_summary *learnt,
                                                         int64_t id)
@@ -168,7 +168,7 @@ static void add_variation(struct variations *list, const struct plan *plan, size
     const char *name = arena_format(arena, "%s for %.40s",
                                     policy_names[advice == POLICY_END ? POLICY_PREFETCH : advice],
                                     text_or(site->variable, text_or(site->site, "a site")));
-    *ARENA_APPEND(arena, *list) = (struct variation){name, at, treatment, COUNT_UNKNOWN};
+    *ARENA_APPEND(arena, *list) = (struct variation){name, at, .treatment = treatment};
 }
 
 static void vary_target(struct variations *list, const struct plan *plan, size_t at,

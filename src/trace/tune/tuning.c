@@ -67,7 +67,8 @@ static void search(struct contest *contest, const struct trace_summary *learnt, 
          !try_plan(contest, "boost", plan_of(TREATMENT_AUTO), &tried)) ||
         !try_plan(contest, "plan", plan, &best))
         return;
-    struct variations variations = variations_of(learnt, &plan, options->allocation, contest->arena);
+    struct variations variations =
+        variations_of(learnt, &plan, options->allocation, contest->arena);
     LIST_FOR_EACH (variation, variations) {
         struct plan varied = plan_copy(&best->plan, contest->arena);
         variation_apply(variation, &varied);
