@@ -93,11 +93,11 @@ static void do_job(struct job job)
     uint64_t to = from + block_bytes(region, job.block) / (half ? 2 : 1);
     region->helpers_inside++;
     pthread_mutex_unlock(&engine.lock);
-    for (; at < to && region->generation == generation && engine.active; at += FAULT_REGION) {
-        touch(at);
-        for (uint64_t page = at; page < SMALLER(at + FAULT_REGION, to);
-             page += engine.pages.page_size)
-            mark_dirty(page);
+    for (; at < to && region->generation == generation && engine.active;
+         at += engine.pages.page_size) {
+        if ((at - from) % FAULT_REGION == 0)
+            touch(at);
+        mark_dirty(at);
     }
     pthread_mutex_lock(&engine.lock);
     account(region->launched ? ACCOUNT_FETCHED_BYTES : ACCOUNT_FILLED_BYTES,
