@@ -83,6 +83,12 @@ class AheadOfTheCpu(Boosting):
         steps += "launch=a sync sleep=50 resident launch=b sync await=0 await=4"
         self.assertEqual(self.boost(steps)[0], ["resident 0"])
 
+    def test_what_a_prefetch_has_yet_to_move_is_not_taken_for_the_cpus(self):
+        """Altis's bfs had its inputs brought back for nothing."""
+        steps = f"start managed=32 {walk(32)} sleep=20 repeat=2:launch=a,sync sleep=50"
+        _, account = self.boost(steps, env={"FAKE_SLOW_PREFETCH": "1"})
+        self.assertEqual((account["prefetches"], account["fetched_bytes"]), (1, 0))
+
     def test_a_long_last_window_that_the_cpu_never_reached_is_noticed(self):
         _, account = self.boost(f"start managed=128 {walk(96)} await=126 sleep=20 launch=a")
         self.assertGreater(account["unused_bytes"], 16 * MIB)

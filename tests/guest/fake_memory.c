@@ -199,6 +199,16 @@ CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdevi
     return slot < SLOTS && in_use[slot] ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+/* A real prefetch takes milliseconds, in which the process goes on faulting on other memory. */
+static void take_time(void)
+{
+    for (int turn = 0; turn < 20; turn++, usleep(1000)) {
+        char *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        *(volatile char *)page = 1;
+        munmap(page, 1);
+    }
+}
+
 static CUresult prefetch(CUdeviceptr address, size_t bytes, CUdevice device)
 {
     struct fake_buffer *buffer = fake_buffer(address, 0);
@@ -206,6 +216,8 @@ static CUresult prefetch(CUdeviceptr address, size_t bytes, CUdevice device)
     mistakes += fake_is_capturing() || address + bytes > buffer->address + buffer->bytes;
     if (getenv("FAKE_FAIL_HINTS"))
         return CUDA_ERROR_INVALID_VALUE;
+    if (getenv("FAKE_SLOW_PREFETCH"))
+        take_time();
     fake_move(buffer, address - buffer->address, address - buffer->address + bytes,
               device != CU_DEVICE_CPU, CAUSE(USER));
     return CUDA_SUCCESS;

@@ -145,8 +145,9 @@ static bool look_at_block(struct region *region, uint32_t at)
     struct block *block = &region->blocks[at];
     if (block->claim)
         return false;
-    bool was_there = block->on_host;
-    block->on_host = block_is_entered(region, at);
+    bool was_there = block->on_host, is_there = block_is_entered(region, at);
+    block->leaving &= is_there && region->waits == engine.waits;
+    block->on_host = is_there && !block->leaving;
     block->ahead &= block->on_host;
     if (was_there || !block->on_host)
         return false;

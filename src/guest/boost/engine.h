@@ -37,6 +37,7 @@ struct block {
     bool ahead : 1;   /* a helper brought it, since the last launch */
     bool unused : 1;  /* that was once in vain */
     bool sent : 1;    /* it has been prefetched, and counts against the budget */
+    bool leaving : 1; /* and the last prefetch may not have moved it yet */
     bool spared : 1;  /* left on the host at the last launch, to see whether a kernel takes it */
 };
 

@@ -54,6 +54,7 @@ static void send_block(struct region *region, uint32_t at, struct moves *moves)
         return;
     sent_bytes += block->sent ? 0 : bytes;
     block->sent = true;
+    block->leaving = block->on_host;
     block->on_host = false;
 }
 
