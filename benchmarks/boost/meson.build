@@ -9,7 +9,7 @@ patterns = custom_target(
   depend_files: example_headers,
 )
 arguments = [files('speed.py'), umscope]
-foreach name : ['tuned', 'sparse', 'launches']
+foreach name : ['tuned', 'sparse', 'launches', 'rewrite']
   arguments += ['--apart', name, '@0@ @1@'.format(patterns.full_path(), name)]
 endforeach
 benchmark(

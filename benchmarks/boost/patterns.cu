@@ -1,4 +1,4 @@
-// Programs that boost has little to offer, and must not slow down.
+// Patterns that public benchmarks lack. All but the last leave boost little to gain.
 #include "example.cuh"
 
 #include <chrono>
@@ -61,15 +61,29 @@ static int launches()
     return conclude(words[count - 1], rounds);
 }
 
+// The CPU rewrites a kernel's input in each round.
+static int rewrite()
+{
+    const size_t bytes = 128 * MiB, count = bytes / sizeof(word), rounds = 5;
+    word *words = managed_words(bytes);
+    for (size_t round = 0; round < rounds; round++) {
+        memset(words, 1, bytes);
+        sum<<<BLOCKS, THREADS>>>(words, count, 1);
+        wait_for_gpu();
+    }
+    return conclude(read_gpu_total(), rounds * count * words[0]);
+}
+
 int main(int argc, char **argv)
 {
     const char *name = argc == 2 ? argv[1] : "";
     int (*pattern)() = strcmp(name, "tuned") == 0      ? tuned
                        : strcmp(name, "sparse") == 0   ? sparse
                        : strcmp(name, "launches") == 0 ? launches
+                       : strcmp(name, "rewrite") == 0  ? rewrite
                                                        : nullptr;
     if (!pattern) {
-        fprintf(stderr, "usage: %s tuned|sparse|launches\n", argv[0]);
+        fprintf(stderr, "usage: %s tuned|sparse|launches|rewrite\n", argv[0]);
         return 2;
     }
     read_gpu_total(); // starts CUDA, and loads the kernels
