@@ -15,8 +15,7 @@
 #define FILLED_BY_A_THREAD (16 * KIB)
 #define SAMPLE_EVERY 16
 #define MOST_CAUTION 64
-/* A survey of more blocks than this that finds nothing is not repeated for so many times as long.
- */
+/* A survey of more blocks that finds nothing is not repeated for so many times its length. */
 #define LONG_SURVEY 64
 #define SURVEY_PATIENCE 200
 

@@ -1,4 +1,4 @@
-/* The booster's own thread. It looks at pages only if the process has taken faults since. */
+/* The booster's own thread. It sweeps the pages after the process has taken faults. */
 #include <sys/resource.h>
 
 #include "common/base/clock.h"
