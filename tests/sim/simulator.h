@@ -37,14 +37,14 @@ struct use {
     bool is_idle;      /* it is given it, and does not use it */
 };
 
+#define MOST_BUFFERS 32
+
 struct kernel {
     uint64_t id;
     uint64_t threads; /* 0 for a million */
     int64_t duration;
-    struct use uses[4];
+    struct use uses[MOST_BUFFERS];
 };
-
-#define MOST_BUFFERS 32
 
 struct sim {
     /* Settings. */

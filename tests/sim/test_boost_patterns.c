@@ -368,6 +368,38 @@ TEST(launches_that_need_nothing_are_soon_left_alone)
     assert_in_range(sim->hooked_launches, 1, 1000);
 }
 
+/* As CloverLeaf starts: each kernel is given all the arrays, and loading it takes page faults. */
+TEST(many_arrays_that_stay_on_the_gpu_cost_a_launch_little)
+{
+    struct kernel kernel = {1, .duration = 20 * MICROSECOND};
+    for (size_t i = 0; i < 25; i++)
+        kernel.uses[i] = (struct use){sim_allocate(sim, 14 * MIB), .access = WRITES};
+    sim_launch(sim, &kernel);
+    sim_wait(sim);
+    sim->most_reads_in_a_launch = 0;
+    for (int i = 0; i < 40; i++) {
+        sim_compute(sim, 100 * MICROSECOND, 5);
+        sim_launch(sim, &kernel);
+    }
+    assert_in_range(sim->most_reads_in_a_launch, 1, 60);
+
+    /* One that the CPU then goes through is still prefetched at once. */
+    sim_wait(sim);
+    sim_cpu(sim, kernel.uses[11].buffer, WRITES, 0, 14 * MIB);
+    uint64_t faulted = sim->gpu_faulted_blocks;
+    sim_launch(sim, &kernel);
+    assert_in_range(sim->gpu_faulted_blocks - faulted, 0, 1);
+}
+
+TEST(the_sweep_slows_down_while_the_cpu_has_never_come)
+{
+    sim_allocate(sim, 64 * MIB);
+    for (int i = 0; i < 1000; i++)
+        sim_compute(sim, MILLISECOND, 1);
+    /* Each look reads its 32 blocks. */
+    assert_in_range(sim->reads / 2 / 32, 50, 200);
+}
+
 TEST(a_pool_is_not_populated_and_its_size_costs_a_launch_nothing)
 {
     const uint64_t sizes[] = {GIB, 64 * GIB};
@@ -464,6 +496,8 @@ int main(void)
         SIM_TEST(a_solver_shares_its_coefficients_from_the_third_step),
         SIM_TEST(many_hidden_buffers_that_mostly_stay_cost_little_to_watch),
         SIM_TEST(launches_that_need_nothing_are_soon_left_alone),
+        SIM_TEST(many_arrays_that_stay_on_the_gpu_cost_a_launch_little),
+        SIM_TEST(the_sweep_slows_down_while_the_cpu_has_never_come),
         SIM_TEST(a_pool_is_not_populated_and_its_size_costs_a_launch_nothing),
         SIM_TEST(prefetching_stops_when_the_gpu_is_too_small_or_full),
         SIM_TEST(helpers_bring_nothing_without_room_on_the_host),

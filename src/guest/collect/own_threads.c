@@ -20,6 +20,17 @@ static pthread_rwlock_t gate = PTHREAD_RWLOCK_INITIALIZER;
 static atomic_int starting;
 static _Thread_local bool shut_by_this_thread;
 
+static void await_start(int64_t until)
+{
+    while (starting > 0 && clock_now() < until)
+        clock_sleep(20 * MICROSECOND);
+}
+
+void own_threads_await_start(void)
+{
+    await_start(clock_now() + MILLISECOND);
+}
+
 /* A thread at work may be waiting for a lock that this one holds, hence the limit. */
 static void before_fork(void)
 {
@@ -31,8 +42,7 @@ static void before_fork(void)
     until.tv_sec++;
     if (pthread_rwlock_timedwrlock(&gate, &until) == 0)
         shut_by_this_thread = true;
-    while (starting > 0 && clock_now() - began < SECOND)
-        clock_sleep(50 * MICROSECOND);
+    await_start(began + SECOND);
     pthread_setcancelstate(cancellation, NULL);
     errno = programs_errno;
 }

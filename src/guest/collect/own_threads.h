@@ -13,6 +13,12 @@
  * newest first, and theirs may take a lock that the thread needs to finish its work.
  */
 int own_thread_start(pthread_t *thread, void (*run)(void *), void *argument, const char *name);
+/*
+ * A new thread maps memory for its stack and its heap. Beside a thread that faults without pause,
+ * each mapping waits 4 ms for Linux's lock on the address space. So a thread of the program that is
+ * about to fault lets those that it has started get going first.
+ */
+void own_threads_await_start(void);
 /* Around whatever such a thread does that may take another library's lock. */
 void own_thread_begin_work(void);
 void own_thread_end_work(void);

@@ -54,7 +54,9 @@ static uint64_t do_job(struct helper *helper)
 
 static void help(void *context)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     struct helper *helper = context;
+    pthread_once(&once, nodes_prepare);
     guest_lock(source->lock, source->lock_name);
     while (*source->active) {
         if (!source->take(&helper->job)) {
@@ -82,7 +84,6 @@ unsigned helpers_start(const struct job_source *jobs, unsigned wanted, struct li
                 sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed)
                                                                     : online,
                 online);
-    nodes_prepare();
     source = jobs;
     unsigned count =
         SMALLER(SMALLER(wanted ? wanted : USUAL_HELPERS, limits->cpus - 1), MOST_HELPERS);
@@ -92,6 +93,7 @@ unsigned helpers_start(const struct job_source *jobs, unsigned wanted, struct li
         pthread_getcpuclockid(thread, &helpers[started].cpu_clock);
         pthread_detach(thread);
     }
+    own_threads_await_start();
     return started;
 }
 

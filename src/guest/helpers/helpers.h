@@ -26,7 +26,7 @@ struct job_source {
  * leave one of them to the program. Fills in `limits`, and returns how many started.
  */
 unsigned helpers_start(const struct job_source *jobs, unsigned wanted, struct limits *limits);
-/* What all of them have used so far. Ask from the thread that started them. */
+/* What all of them have used so far. Ask once helpers_start has returned. */
 int64_t helpers_cpu_time(void);
 /* This thread of the program is likely to be the next that they serve. Takes no lock. */
 void helpers_note_caller(void);

@@ -22,7 +22,7 @@ static bool node_has(int node, size_t cpu)
 int node_of_thread(void)
 {
     unsigned node;
-    return several && syscall(SYS_getcpu, NULL, &node, NULL) == 0 ? (int)node : NO_NUMA_NODE;
+    return getcpu(NULL, &node) == 0 ? (int)node : NO_NUMA_NODE;
 }
 
 /* With no target, move_pages only asks. */
@@ -60,7 +60,7 @@ void nodes_prepare(void)
 void node_bind_thread(int node)
 {
     static _Thread_local int bound = NO_NUMA_NODE;
-    if (node < 0 || node >= MOST_NODES || node == bound)
+    if (!several || node < 0 || node >= MOST_NODES || node == bound)
         return;
     bound = node;
     sched_setaffinity(0, sizeof allowed, CPU_COUNT(&cpus_of[node]) > 0 ? &cpus_of[node] : &allowed);

@@ -1,4 +1,4 @@
-/* NUMA nodes, for helper threads. Where all allowed CPUs are on one node, none is ever named. */
+/* NUMA nodes, for helper threads. Where all allowed CPUs are on one node, none is bound. */
 #ifndef UMSCOPE_GUEST_HELPERS_NODES_H
 #define UMSCOPE_GUEST_HELPERS_NODES_H
 
@@ -6,7 +6,7 @@
 
 #define NO_NUMA_NODE (-1)
 
-/* Before any helper starts, from a thread that may run wherever they may. */
+/* Before any helper takes a job, from a thread that may run wherever they may. */
 void nodes_prepare(void);
 int node_of_thread(void);
 /* NO_NUMA_NODE if the page is not on the host, or Linux will not say. */

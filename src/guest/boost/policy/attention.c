@@ -22,6 +22,9 @@
 #define PAUSE_WITH_NO_CPU (25 * MILLISECOND)
 /* After a quiet stretch, the pause is this fraction of its length. */
 #define PATIENCE 64
+/* Each look costs the program a little, and in many programs the CPU never comes. */
+#define PATIENCE_BEFORE_ANY_CPU 16
+#define LONGEST_PAUSE_BEFORE_ANY_CPU (16 * MILLISECOND)
 /* Linux adds up a running thread's time only at each tick, so a load is good to about this. */
 #define LOAD_ERROR 0.75
 /* A program that has used all of its CPUs will soon do so again. */
@@ -88,9 +91,13 @@ void attention_note_wait(struct booster *booster)
 
 static int64_t pause_after(const struct booster *booster, int64_t since, int64_t longest)
 {
-    return has_spare_cpus(booster)
-               ? SMALLER(LARGER((booster->now - since) / PATIENCE, SHORTEST_PAUSE), longest)
-               : PAUSE_WITH_NO_CPU;
+    if (!has_spare_cpus(booster))
+        return PAUSE_WITH_NO_CPU;
+    if (!booster->has_seen_cpu)
+        return SMALLER(LARGER((booster->now - booster->cpu_moved_at) / PATIENCE_BEFORE_ANY_CPU,
+                              SHORTEST_PAUSE),
+                       LONGEST_PAUSE_BEFORE_ANY_CPU);
+    return SMALLER(LARGER((booster->now - since) / PATIENCE, SHORTEST_PAUSE), longest);
 }
 
 /* Returns the time until the next look is due. */

@@ -4,6 +4,8 @@
 #include "guest/boost/policy/parts.h"
 
 #define MOST_VISITS (MOST_USES + SHORT_LIST)
+/* Of those in which nothing was found the last time. A look at one takes some 20 microseconds. */
+#define COLD_REGIONS_LOOKED_AT 3
 
 bool booster_begin(struct booster *booster, int64_t now)
 {
@@ -159,6 +161,26 @@ static void find_given(const struct booster *booster, struct visits *visits)
         find_linked(booster, uses->kernels[i], visits);
 }
 
+static bool is_cold(const struct visit *visit)
+{
+    return visit->how == REACHED_BY_ARGUMENT && visit->region->is_cold &&
+           !visit->region->hot.granule;
+}
+
+/*
+ * A kernel may be given a struct of dozens of arrays that never leave the GPU. Those take turns to
+ * be looked at, since the sweep shows when the CPU goes through one.
+ */
+static void pass_over_cold(const struct booster *booster, struct visits *visits)
+{
+    uint64_t count = 0, turn = booster->launches;
+    for (size_t i = 0; i < visits->count; i++)
+        count += is_cold(&visits->items[i]);
+    for (size_t i = 0; count > 0 && i < visits->count; i++)
+        visits->items[i].is_passed_over =
+            is_cold(&visits->items[i]) && turn++ % DIVIDE_UP(count, COLD_REGIONS_LOOKED_AT) != 0;
+}
+
 /* Returns whether the launch was worth hooking. */
 static bool prepare_launch(struct booster *booster, struct visits *visits, struct moves *moves)
 {
@@ -168,6 +190,7 @@ static bool prepare_launch(struct booster *booster, struct visits *visits, struc
     booster->only_device = launch->device;
     booster->launches++;
     short_list_visit(booster, &booster->hidden, find_hidden, visits);
+    pass_over_cold(booster, visits);
     for (size_t i = 0; i < visits->count; i++) {
         read_ahead_note_launch(booster, visits->items[i].region);
         prefetch_survey(booster, &visits->items[i]);

@@ -94,8 +94,9 @@ bool hot_page_choose(struct booster *booster, const struct visit *visit, struct 
     struct region *region = visit->region;
     struct hot_page *hot = &region->hot;
     uint64_t granule = visit->pointer / FAULT_REGION * FAULT_REGION;
-    if (visit->how != REACHED_BY_ARGUMENT || region->treatment.prefetch != PREFETCH_AUTO ||
-        !prefetch_is_allowed(booster, region) || !begins_round(booster, visit))
+    if (visit->how != REACHED_BY_ARGUMENT || visit->is_passed_over ||
+        region->treatment.prefetch != PREFETCH_AUTO || !prefetch_is_allowed(booster, region) ||
+        !begins_round(booster, visit))
         return false;
     if (hot->granule != granule)
         *hot = (struct hot_page){.granule = granule, .last_round = booster->now};

@@ -84,6 +84,7 @@ struct visit {
         REACHED_BY_PLAN,
         REACHED_BEFORE
     } how;
+    bool is_passed_over; /* its pages are not looked at for this launch */
     /* From prefetch_survey. */
     bool is_surveyed;
     struct blocks blocks; /* on the host, with nothing decided about them */

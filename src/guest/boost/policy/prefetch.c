@@ -85,7 +85,8 @@ static bool survey_is_due(const struct booster *booster, const struct visit *vis
     region->reach = SMALLER(region->reach + reach, region->bytes);
     if (region->reach_needed > 0)
         return region->reach >= region->reach_needed;
-    return region->surveyed_at_faults != booster->faults || visit->pointer < region->surveyed_from;
+    return !visit->is_passed_over && (region->surveyed_at_faults != booster->faults ||
+                                      visit->pointer < region->surveyed_from);
 }
 
 void prefetch_survey(struct booster *booster, struct visit *visit)
@@ -105,6 +106,7 @@ void prefetch_survey(struct booster *booster, struct visit *visit)
             blocks_include(&visit->blocks, at);
     }
     visit->is_surveyed = true;
+    region->is_cold = visit->bytes_on_host == 0;
     region->surveyed_at_faults = booster->faults;
     region->surveyed_from = visit->pointer;
 }

@@ -195,6 +195,8 @@ void block_arrive(struct booster *booster, struct region *region, uint32_t block
     region->blocks[block].place = PLACE_HOST;
     region->blocks[block].arrival = ARRIVAL_NEW;
     blocks_include(&region->arrivals, block);
+    region->is_cold = false;
+    booster->has_seen_cpu = true;
     booster->unexplained_faults = LARGER(booster->unexplained_faults - FAULTS_FOR_A_BLOCK, 0);
     hidden_note_arrival(booster, region);
 }

@@ -160,6 +160,7 @@ struct region {
     /* The GPU's side. */
     int device;
     int64_t surveyed_at_faults; /* the process's count at the last survey; -1 if one is due */
+    bool is_cold;               /* that found nothing new, and the sweep has not since */
     uint64_t surveyed_from;     /* the pointer that it was for */
     struct blocks arrivals;     /* that have news for a survey */
     uint64_t reach;             /* what all the threads launched on it could have faulted on */
@@ -305,6 +306,7 @@ struct booster {
     unsigned idle_launches;
     int64_t idle_since, resting_since, rest;
     int64_t swept_at_faults, swept_at, cpu_moved_at;
+    bool has_seen_cpu;     /* in any block */
     int64_t crowded_until; /* the program's own threads want the CPUs, so ours keep off them */
 };
 

@@ -84,9 +84,6 @@ static int64_t look(struct moment moment, uint64_t room)
 static void sweep(void *unused)
 {
     (void)unused;
-    own_thread_begin_work();
-    start_helpers();
-    own_thread_end_work();
     struct moment read = {.faults = -1};
     for (uint64_t room = 0; engine.active;) {
         struct moment moment = engine_moment();
@@ -108,6 +105,8 @@ static void sweep(void *unused)
 void sweeper_start(void)
 {
     pthread_t thread;
+    start_helpers();
     if (own_thread_start(&thread, sweep, NULL, "umscope-sweeper") == 0)
         pthread_detach(thread);
+    own_threads_await_start();
 }
