@@ -88,6 +88,12 @@ class Attribution(ScriptedTest):
         self.assertEqual(summary["gpu_memory"]["capacity_bytes"], 8192 * MIB)
         self.assertNotIn("slow_copy", [finding["kind"] for finding in summary["findings"]])
 
+    def test_a_copy_to_where_managed_memory_was_is_an_ordinary_one(self):
+        summary = self.trace("start managed=8 free device=8 system=anonymous copy=1")
+        spent = {row["kind"]: row["time_ns"] for row in summary["time_spent"]}
+        self.assertGreater(spent["copies"], 0)
+        self.assertEqual(spent.get("managed_copies", 0), 0)
+
     def test_slow_copies_name_their_file_and_line(self):
         (self.dir / "weights").write_bytes(bytes(MIB))
         for source, title in (("weights", "a mapped file"), ("anonymous", "pageable memory")):

@@ -4,6 +4,7 @@
 #include "guest/calls/call_arguments.h"
 #include "guest/collect/shield.h"
 #include "guest/hooks/channel.h"
+#include "guest/hooks/live.h"
 #include "guest/hooks/mappings.h"
 #include "guest/hooks/sites.h"
 
@@ -47,14 +48,25 @@ static void send_if_slow(struct call_copy copy, int64_t begin, int64_t end)
     shield_lower(&shield);
 }
 
+/* The mark takes no lock, but it outlasts the allocation, whose address may have been reused. */
+static bool is_managed(uint64_t address)
+{
+    if (!mappings_is_managed(address))
+        return false;
+    struct shield shield;
+    shield_raise(&shield);
+    enum trace_allocator holder = live_holder(address);
+    shield_lower(&shield);
+    return holder == ALLOCATOR_MANAGED || holder == ALLOCATOR_POOL;
+}
+
 void call_times_exit(CUpti_CallbackId id, const CUpti_CallbackData *call, int64_t hook_began,
                      uint32_t ordinal)
 {
     if (!entered.call_began || entered.correlation != call->correlationId)
         return; /* a window opened during the call */
     struct call_copy copy = call_copy_of(id, call);
-    bool managed =
-        copy.bytes > 0 && (mappings_is_managed(copy.to) || mappings_is_managed(copy.from));
+    bool managed = copy.bytes > 0 && (is_managed(copy.to) || is_managed(copy.from));
     if (call_succeeded(call))
         send_if_slow(copy, entered.call_began, hook_began);
     channel_send(&(struct trace_record){
