@@ -90,6 +90,9 @@ static void render_finding(struct page *page, const struct trace_finding *findin
                                                 .advice = finding->advice,
                                                 .code = finding->code,
                                                 .in_a_job = in_a_job});
+    if (finding->saving_ns > 0)
+        page_item(page, 0, "If the change suits the program, expect it to save about %s.",
+                  format_time((double)finding->saving_ns).text);
     if (finding->kind != FINDING_SLOW_COPY) /* a copy raises no event, so the map lacks it */
         page_place(page, (struct map_place){target->allocation, NULL, target->offset, target->bytes,
                                             target->begin_ns, target->end_ns});

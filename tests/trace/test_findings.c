@@ -116,6 +116,45 @@ TEST(a_command_is_given_only_where_it_can_run)
     }
 }
 
+/* As NVIDIA's UnifiedMemoryStreams does. */
+TEST(boost_is_not_offered_for_what_the_program_attaches_since_it_leaves_that_alone)
+{
+    for (int attached = 0; attached < 2; attached++) {
+        begin_with(LEVEL_FAULTS, ALLOCATOR_MANAGED, 4 * BLOCK);
+        if (attached)
+            call(CALL_ATTACH, BASE, 4 * BLOCK, true);
+        walk(gpu_fault, BASE, 4 * BLOCK, ACCESS_WRITE);
+        json_t *summary = assert_findings("demand_streaming "), *finding = first_finding(summary);
+        assert_contains(get_text(finding, "command", ""), attached ? " tune " : " boost ");
+        assert_int_equal(json_is_null(get(finding, "saving_ns")), attached);
+        json_decref(summary);
+    }
+}
+
+TEST(memory_that_the_gpu_touches_first_is_not_said_to_move)
+{
+    begin_with(LEVEL_FAULTS, ALLOCATOR_MANAGED, 4 * BLOCK);
+    walk(gpu_fault, BASE, 4 * BLOCK, ACCESS_WRITE);
+    json_t *summary = assert_findings("demand_streaming ");
+    assert_contains(get_text(first_finding(summary), "title", ""), "Created on the GPU");
+    json_decref(summary);
+}
+
+TEST(a_saving_is_a_part_of_the_cost_and_is_promised_only_where_it_is_known)
+{
+    for (int writes = 0; writes < 2; writes++) {
+        begin_with(LEVEL_FAULTS, ALLOCATOR_MANAGED, BLOCK);
+        take_turns(20, 0, writes ? ACCESS_WRITE : ACCESS_READ);
+        json_t *summary = assert_findings("ping_pong "), *finding = first_finding(summary);
+        int64_t cost = get_count(finding, "estimated_time_ns");
+        if (writes)
+            assert_true(json_is_null(get(finding, "saving_ns")));
+        else
+            assert_in_range(get_count(finding, "saving_ns"), cost / 2, cost - 1);
+        json_decref(summary);
+    }
+}
+
 TEST(the_library_is_advised_only_for_memory_that_it_moves)
 {
     for (int managed = 0; managed < 2; managed++) {
@@ -278,6 +317,10 @@ int main(void)
         cmocka_unit_test(a_prefetch_that_populates_or_moves_is_not_redundant),
         cmocka_unit_test(system_memory_bounces_too_but_cannot_be_tuned),
         cmocka_unit_test(a_command_is_given_only_where_it_can_run),
+        cmocka_unit_test(
+            boost_is_not_offered_for_what_the_program_attaches_since_it_leaves_that_alone),
+        cmocka_unit_test(memory_that_the_gpu_touches_first_is_not_said_to_move),
+        cmocka_unit_test(a_saving_is_a_part_of_the_cost_and_is_promised_only_where_it_is_known),
         cmocka_unit_test(the_library_is_advised_only_for_memory_that_it_moves),
         cmocka_unit_test(the_line_that_is_named_took_most_of_the_faults),
         cmocka_unit_test(writes_before_the_rounds_leave_read_mostly_worth_trying),

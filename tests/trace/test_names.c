@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "trace/record/demangle.h"
+#include "trace/record/own_frames.h"
 #include "trace/replay/short_name.h"
 
 struct frame {
@@ -284,6 +285,14 @@ TEST(a_static_kernel_loses_its_files_id)
     free(name);
 }
 
+TEST(our_python_package_is_a_library_in_a_checkout_too)
+{
+    struct source_frame items[] = {
+        {"give_names", "/src/umscope/python/umscope/_arrays.py", .module = "python"},
+        {"main", "/src/umscope/examples/train.py", .module = "python"}};
+    assert_int_equal(first_outside_libraries(&(struct source_frames){items, .count = 2}), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -301,6 +310,7 @@ int main(void)
         cmocka_unit_test(functions_lose_templates_and_namespaces),
         cmocka_unit_test(any_text_gives_a_name_that_is_no_longer_by_much),
         cmocka_unit_test(a_static_kernel_loses_its_files_id),
+        cmocka_unit_test(our_python_package_is_a_library_in_a_checkout_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

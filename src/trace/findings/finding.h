@@ -58,6 +58,7 @@ struct trace_finding {
     enum policy policy;  /* for --what-if, or POLICY_END */
     /* Spent on it over all targets, and so the most that the change can save. */
     int64_t estimated_time_ns;
+    int64_t saving_ns; /* to be expected of the change, without the tracer; or COUNT_UNKNOWN */
     struct finding_target costliest;
     LIST_OF(struct finding_target) targets; /* costliest first */
 };

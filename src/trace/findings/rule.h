@@ -10,6 +10,8 @@
 #define FEWEST_REPEATS 3
 /* Under read-mostly each page faults by itself; in order, 64 KiB take one fault. */
 #define FEWEST_PAGE_WRITES 64
+/* Helper threads save 117 ms of a first touch that takes 255 ms, or 345 ms under the tracer. */
+#define PERCENT_SAVED_BY_THREADS 35
 
 /* One allocation, as the rules go through it. */
 struct suspect {
@@ -32,12 +34,15 @@ struct finding_words {
     const char *title, *evidence, *advice;
     enum remedy remedy; /* it is left out where it cannot run */
     enum advice_call call;
+    /* Of the finding's time, which the tracer has lengthened; 0 where only `tune` can tell. */
+    int percent_saved;
 };
 
 /* Whose use of the allocation a finding is about. */
 enum finding_user {
     BY_NOBODY,
     BY_KERNEL,
+    BY_TURNS, /* a kernel's, and the CPU's between launches */
     BY_FIRST_TOUCH,
     BY_READ_BACK,
     BY_COPY,

@@ -56,11 +56,14 @@ static void add_to_group(struct kind_group *kind, uint32_t id, const struct susp
 
 static uint32_t site_of_use(const struct traced_allocation *allocation, enum finding_kind kind)
 {
-    const struct fault_kinds *faults = &allocation->pattern.faults;
+    uint32_t launch = allocation->pattern.faults.gpu_repeats.count > 0
+                          ? allocation->costliest_launch
+                          : allocation->first_launch;
     switch (rules[kind]->user) {
     case BY_KERNEL:
-        return faults->gpu_repeats.count > 0 ? allocation->costliest_launch
-                                             : allocation->first_launch;
+        return launch;
+    case BY_TURNS:
+        return allocation->pattern.pulls.site ? allocation->pattern.pulls.site : launch;
     case BY_FIRST_TOUCH:
         return allocation->pattern.touches.site;
     case BY_READ_BACK:
@@ -82,6 +85,7 @@ static struct finding_target target_of(const struct trace_analysis *analysis,
     uint64_t last = allocation->address + allocation->bytes - 1;
     uint64_t from = SMALLER(LARGER(group->episode.lowest, allocation->address), last);
     uint64_t to = LARGER(SMALLER(group->episode.highest | (page_size - 1), last), from);
+    bool by_kernel = rules[kind]->user == BY_KERNEL || rules[kind]->user == BY_TURNS;
     return (struct finding_target){
         .allocation = group->costliest,
         .allocation_name =
@@ -89,8 +93,7 @@ static struct finding_target target_of(const struct trace_analysis *analysis,
         .variable = arena_text(arena, site_variable(&analysis->sites.items[allocation->site])),
         .allocation_count = group->count,
         .time_ns = group->time,
-        .kernel = rules[kind]->user == BY_KERNEL && kernel->text ? arena_text(arena, kernel->brief)
-                                                                 : NULL,
+        .kernel = by_kernel && kernel->text ? arena_text(arena, kernel->brief) : NULL,
         .used_at = arena_text(
             arena, site_frame(&analysis->sites.items[site_of_use(allocation, kind)])->label),
         .address = arena_format(arena, "0x%" PRIx64, from),
@@ -128,6 +131,9 @@ static void put_words(struct trace_finding *finding, const struct suspect *suspe
         words.call = ADVISE_CUDA_PREFETCH;
     finding->title = words.title;
     finding->evidence = words.evidence;
+    finding->saving_ns = words.percent_saved
+                             ? finding->estimated_time_ns / 100 * words.percent_saved
+                             : COUNT_UNKNOWN;
     bool elsewhere = words.call == ADVISE_TO_HOST && finding->targets.count > 1;
     finding->advice =
         WORDS("%s%s%s", words.advice,

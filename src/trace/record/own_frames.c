@@ -33,8 +33,10 @@ bool frame_is_cuda(const struct source_frame *frame)
 
 bool frame_is_library(const struct source_frame *frame)
 {
-    static const char *const folders[] = {"/include/c++/", "/usr/include/",   "/usr/lib/gcc/",
-                                          "/thrust/",      "/site-packages/", "/dist-packages/"};
+    /* The last is our own Python package, which may be used from a checkout. */
+    static const char *const folders[] = {"/include/c++/",   "/usr/include/",   "/usr/lib/gcc/",
+                                          "/thrust/",        "/site-packages/", "/dist-packages/",
+                                          "/python/umscope/"};
     static const char *const modules[] = {"libc.so",  "libstdc++.so", "libcublas", "libcusparse",
                                           "libcufft", "libcusolver",  "libcurand", "libcudnn"};
     return holds_any(frame->file, folders, LENGTH_OF(folders)) ||

@@ -46,6 +46,7 @@ struct access_pattern {
     struct episode duplicate_writes; /* under read-mostly, once the page is shared */
     struct episode thrashing, held;  /* `held`: mapped for the GPU, and left on the CPU */
     bool held_by_advice;
+    bool is_advised; /* or attached to a stream, by the program. Boost then leaves it alone */
     int64_t mitigations, prefetches;
     struct episode idle_prefetches;
     struct episode slow_copies; /* to or from it; their time is what no kernel ran in */

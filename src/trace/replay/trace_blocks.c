@@ -286,6 +286,7 @@ static void take_call(struct trace_analysis *analysis, struct traced_process *pr
         needed |=
             apply_call(analysis, process, change, block, mask_of_bytes(block->address, from, to));
     }
+    pattern->is_advised |= !call->injected && !call_prefetches(call);
     if (call->kind != CALL_PREFETCH || call->injected)
         return;
     pattern->prefetches++;

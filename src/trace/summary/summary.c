@@ -152,6 +152,7 @@ static const struct codec target_codec = OBJECT_CODEC(T, {PLAIN(allocation)},
 static const struct codec finding_codec = OBJECT_CODEC(T, {FIELD_OF(T, kind, &kind_codec)},
     {PLAIN(title)}, {PLAIN(evidence)}, {PLAIN(advice)}, {PLAIN(code)},
     {PLAIN(command)}, {FIELD_OF(T, policy, &policy_codec)}, {PLAIN(estimated_time_ns)},
+    {PLAIN(saving_ns)},
     {FIELD_INLINE(T, costliest, &target_codec)}, {LIST(targets, target_codec)});
 #undef T
 

@@ -54,7 +54,7 @@ static struct finding_words explain(const struct suspect *suspect,
         WORDS("That line allocated %s times, and held at most %s at once. Each free waits for the "
               "GPU, and each new buffer faults when it is first used.",
               COUNT(site->allocations), COUNT(site->most_live)),
-        .advice = advice_in(site->language)};
+        .advice = advice_in(site->language), .percent_saved = 100};
 }
 
 const struct finding_rule allocation_churn_rule = {find, explain, .user = BY_NOBODY};

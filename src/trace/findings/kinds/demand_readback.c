@@ -38,7 +38,9 @@ static struct finding_words explain(const struct suspect *suspect,
                 : WORDS("Share the CPU's loop%s among several threads, each in different 2 MiB "
                         "blocks. A prefetch to the CPU can be slower than the faults.",
                         at_its_line(target, arena)),
-        dense ? REMEDY_BOOST : REMEDY_TUNE, by_call ? ADVISE_TO_HOST : ADVISE_NO_CALL};
+        dense && !suspect->pattern->is_advised ? REMEDY_BOOST : REMEDY_TUNE,
+        by_call ? ADVISE_TO_HOST : ADVISE_NO_CALL,
+        dense ? PERCENT_SAVED_BY_THREADS : 0};
 }
 
 const struct finding_rule demand_readback_rule = {find, explain, .user = BY_READ_BACK};

@@ -2,6 +2,8 @@
 #include "trace/findings/rule.h"
 
 #define LEAST_STREAM ((int64_t)MIB)
+/* A prefetch takes a fifth of the faults' time, and the tracer adds an eighth to that time. */
+#define PERCENT_SAVED 70
 
 /* CUPTI gives one address for a batch of faults, so there only the bytes tell. */
 static int64_t bytes_of(const struct suspect *suspect)
@@ -63,8 +65,9 @@ static struct finding_words explain(const struct suspect *suspect,
     const char *where = target->kernel ? WORDS(", most of all in %s", target->kernel) : "";
     bool comes_again = faults->gpu_repeats.time > faults->gpu_firsts.time / 2;
     bool each_time = target->allocation_count > 1 || comes_again;
+    bool is_plain = is_dense(target, used) && !suspect->pattern->is_advised;
     struct finding_words words = {
-        "Streamed to the GPU on demand",
+        moved > 0 ? "Streamed to the GPU on demand" : "Created on the GPU, fault by fault",
         moved > 0 ? WORDS("%s came to the GPU by way of %s fault instances%s.", BYTES(moved),
                           COUNT(count), where)
                   : WORDS("The GPU touched it first, and waited for its pages in %s fault "
@@ -76,8 +79,9 @@ static struct finding_words explain(const struct suspect *suspect,
                        : WORDS("Prefetch %s before the GPU first uses it. No kernel was running, "
                                "so that was a copy or a memset.",
                                what_to_send(suspect, target, arena)),
-        is_dense(target, used) ? REMEDY_BOOST : REMEDY_TUNE,
-        comes_again ? ADVISE_TO_GPU : ADVISE_PREFETCH};
+        is_plain ? REMEDY_BOOST : REMEDY_TUNE,
+        comes_again ? ADVISE_TO_GPU : ADVISE_PREFETCH,
+        is_plain ? PERCENT_SAVED : 0};
     if (moved == 0 && !comes_again && allocation_is_managed(suspect->allocation))
         advise_on_new_memory(suspect, what_to_send(suspect, target, arena), &words, arena);
     if (capacity > 0 && gpu_faulted_bytes(suspect->pattern) > capacity - capacity / 10)

@@ -26,7 +26,7 @@ static struct finding_words explain(const struct suspect *suspect,
                     "a time"),
         "Put the CPU's data and the GPU's in different 2 MiB blocks. If they must stay together, "
         "it may pay to keep them on the CPU.",
-        REMEDY_TUNE, ADVISE_PREFERRED_CPU};
+        REMEDY_TUNE, .call = ADVISE_PREFERRED_CPU};
 }
 
 const struct finding_rule false_sharing_rule = {find, explain, .user = BY_KERNEL};

@@ -26,7 +26,9 @@ static struct finding_words explain(const struct suspect *suspect,
                 : WORDS("Share the loop that fills it%s among several threads: the driver serves "
                         "different 2 MiB blocks in parallel. A prefetch to the CPU does not help.",
                         at_its_line(target, arena)),
-        dense ? REMEDY_BOOST : REMEDY_TUNE, by_call ? ADVISE_TO_HOST : ADVISE_NO_CALL};
+        dense ? REMEDY_BOOST : REMEDY_TUNE,
+        by_call ? ADVISE_TO_HOST : ADVISE_NO_CALL,
+        dense ? PERCENT_SAVED_BY_THREADS : 0};
 }
 
 const struct finding_rule first_touch_rule = {find, explain, .user = BY_FIRST_TOUCH};

@@ -45,7 +45,7 @@ static struct finding_words explain(const struct suspect *suspect,
                                 advised ? "Remove that advice, and prefetch" : "Prefetch",
                                 at_its_line(target, arena)),
                           arena),
-        advised ? REMEDY_TUNE : REMEDY_BOOST, ADVISE_PREFETCH};
+        advised ? REMEDY_TUNE : REMEDY_BOOST, .call = ADVISE_PREFETCH};
 }
 
 const struct finding_rule held_on_cpu_rule = {find, explain, .user = BY_KERNEL};

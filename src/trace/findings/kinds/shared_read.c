@@ -2,6 +2,9 @@
  * either wrote them. Where they take turns it shows nothing, since a write may follow a read. */
 #include "trace/findings/rule.h"
 
+/* While one side waits for a page, the other may be at work. */
+#define PERCENT_SAVED 50
+
 /* When the sides race, the CPU faults on other pages each time, so count by the bytes too. */
 static bool keeps_coming_back(const struct suspect *suspect)
 {
@@ -34,7 +37,9 @@ static struct finding_words explain(const struct suspect *suspect,
               BYTES(demand_bytes(suspect, SIDE_GPU))),
         "If neither side writes it, mark it read-mostly once it has been filled, so that each "
         "keeps a copy. Faults cannot prove that, and the advice is costly where it is wrong.",
-        REMEDY_TUNE, ADVISE_READ_MOSTLY};
+        REMEDY_TUNE,
+        ADVISE_READ_MOSTLY,
+        PERCENT_SAVED};
 }
 
 const struct finding_rule shared_read_rule = {find, explain, .user = BY_KERNEL};

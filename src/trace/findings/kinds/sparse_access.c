@@ -29,7 +29,8 @@ static struct finding_words explain(const struct suspect *suspect,
         "It may pay to let the GPU reach it in place, unless the kernel goes on to use the pages "
         "in between.",
         REMEDY_TUNE,
-        allocation_is_system(suspect->allocation) ? ADVISE_PREFERRED_CPU : ADVISE_ACCESSED_BY};
+        .call =
+            allocation_is_system(suspect->allocation) ? ADVISE_PREFERRED_CPU : ADVISE_ACCESSED_BY};
 }
 
 const struct finding_rule sparse_access_rule = {find, explain, .user = BY_KERNEL};

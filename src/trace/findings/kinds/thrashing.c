@@ -19,7 +19,7 @@ static struct finding_words explain(const struct suspect *suspect,
                           "Give the two sides data of their own. Failing that, it may pay to keep "
                           "it on the CPU, or to prefetch it with each launch.",
                           arena),
-        REMEDY_TUNE, ADVISE_PREFERRED_CPU};
+        REMEDY_TUNE, .call = ADVISE_PREFERRED_CPU};
 }
 
 const struct finding_rule thrashing_rule = {find, explain, .user = BY_KERNEL};
