@@ -33,6 +33,18 @@ TEST(the_tightest_limit_of_any_group_above_counts)
     }
 }
 
+TEST(asking_for_the_room_takes_no_descriptor)
+{
+    struct limits limits;
+    struct rlimit usual;
+    limits_read(&limits, ROOT("slurm-v2"), 32, 64);
+    assert_int_equal(getrlimit(RLIMIT_NOFILE, &usual), 0);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max}), 0);
+    uint64_t room = limits_memory_room(&limits, 64 * GIB);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &usual), 0);
+    assert_int_equal(room, 768 * MIB);
+}
+
 TEST(ranks_share_the_host_unless_they_are_bound_to_less)
 {
     struct limits limits;
@@ -71,6 +83,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tightest_limit_of_any_group_above_counts),
+        cmocka_unit_test(asking_for_the_room_takes_no_descriptor),
         cmocka_unit_test(ranks_share_the_host_unless_they_are_bound_to_less),
         cmocka_unit_test(a_lock_out_of_order_is_caught),
     };

@@ -1,8 +1,10 @@
 #include "guest/helpers/limits.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/base/file.h"
 
@@ -21,19 +23,33 @@ static const struct cgroup_files hierarchies[] = {
     {"cpu", .cpu_quota = "cpu.cfs_quota_us", .cpu_period = "cpu.cfs_period_us"},
 };
 
+static int open_in(const char *directory, const char *name)
+{
+    char path[1024];
+    snprintf(path, sizeof path, "%s/%s", directory, name);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
 /* The number that starts the file, or that follows `after` in it. */
+static uint64_t number_of(int file, const char *after, uint64_t otherwise)
+{
+    char text[8 * KIB];
+    ssize_t size = pread(file, text, sizeof text - 1, 0);
+    text[LARGER(size, 0)] = '\0';
+    const char *at = strstr(text, after);
+    at = at ? at + strlen(after) : "";
+    at += strspn(at, " ");
+    return *at >= '0' && *at <= '9' ? strtoull(at, NULL, 10) : otherwise;
+}
+
 static uint64_t number_in(const char *directory, const char *name, const char *after,
                           uint64_t otherwise)
 {
-    char path[1024];
-    struct error ignored;
-    snprintf(path, sizeof path, "%s/%s", directory, name);
-    char *text = file_read(path, 64 * KIB, NULL, &ignored);
-    const char *at = text ? strstr(text, after) : NULL;
-    at = at ? at + strlen(after) : "";
-    at += strspn(at, " ");
-    uint64_t number = *at >= '0' && *at <= '9' ? strtoull(at, NULL, 10) : otherwise;
-    free(text);
+    int file = open_in(directory, name);
+    if (file < 0)
+        return otherwise;
+    uint64_t number = number_of(file, after, otherwise);
+    close(file);
     return number;
 }
 
@@ -41,11 +57,10 @@ static void read_group(struct limits *limits, const struct cgroup_files *files,
                        const char *directory)
 {
     if (files->memory_limit && limits->memory_limit_count < MOST_MEMORY_LIMITS &&
-        number_in(directory, files->memory_limit, "", NO_LIMIT) < NO_LIMIT) {
-        struct memory_limit *limit = &limits->memory_limits[limits->memory_limit_count++];
-        snprintf(limit->directory, sizeof limit->directory, "%s", directory);
-        limit->files = files;
-    }
+        number_in(directory, files->memory_limit, "", NO_LIMIT) < NO_LIMIT)
+        limits->memory_limits[limits->memory_limit_count++] = (struct memory_limit){
+            open_in(directory, files->memory_limit), open_in(directory, files->memory_use),
+            open_in(directory, "memory.stat"), files->spare_cache};
     uint64_t quota = files->cpu_quota ? number_in(directory, files->cpu_quota, "", 0) : 0;
     uint64_t period = !quota              ? 0
                       : files->cpu_period ? number_in(directory, files->cpu_period, "", 0)
@@ -72,7 +87,7 @@ static const char *path_in(const char *groups, const char *controller)
 static void read_hierarchy(struct limits *limits, const char *root, const char *groups,
                            const struct cgroup_files *files)
 {
-    char directory[sizeof limits->memory_limits->directory];
+    char directory[512];
     const char *path = path_in(groups, files->controller);
     if (!path)
         return;
@@ -124,11 +139,10 @@ uint64_t limits_memory_room(const struct limits *limits, uint64_t host_free)
     uint64_t room = host_free;
     for (const struct memory_limit *limit = limits->memory_limits;
          limit < limits->memory_limits + limits->memory_limit_count; limit++) {
-        uint64_t most = number_in(limit->directory, limit->files->memory_limit, "", NO_LIMIT);
-        uint64_t used = number_in(limit->directory, limit->files->memory_use, "", most);
+        uint64_t most = number_of(limit->most, "", NO_LIMIT);
+        uint64_t used = number_of(limit->used, "", most);
         /* Files that the job read long ago count as used, but give way. */
-        used -=
-            SMALLER(number_in(limit->directory, "memory.stat", limit->files->spare_cache, 0), used);
+        used -= SMALLER(number_of(limit->statistics, limit->spare_cache, 0), used);
         room = SMALLER(room, most - SMALLER(used, most));
     }
     return room / limits->ranks;

@@ -10,9 +10,13 @@ struct limits {
     unsigned ranks; /* of the job on this host; at least 1 */
     unsigned cpus;  /* this rank's share; at least 1 */
     unsigned memory_limit_count;
+    /*
+     * The files stay open for good. If a thread of ours closed one, the program might just have
+     * closed all descriptors, and been given that number for a file of its own.
+     */
     struct memory_limit {
-        char directory[512];
-        const struct cgroup_files *files;
+        int most, used, statistics;
+        const char *spare_cache; /* the line of the statistics */
     } memory_limits[MOST_MEMORY_LIMITS];
 };
 

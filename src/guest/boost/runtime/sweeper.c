@@ -31,11 +31,8 @@ static uint64_t host_room(void)
 {
     struct sysinfo memory = {0};
     sysinfo(&memory);
-    own_thread_begin_work();
-    uint64_t room = limits_memory_room(&limits, ((uint64_t)memory.freeram + memory.bufferram) *
-                                                    memory.mem_unit);
-    own_thread_end_work();
-    return room;
+    return limits_memory_room(&limits,
+                              ((uint64_t)memory.freeram + memory.bufferram) * memory.mem_unit);
 }
 
 static void read_load(int64_t now)
