@@ -196,7 +196,7 @@ static void vary_target(struct variations *list, const struct plan *plan, size_t
     bool whole = plan->sites.items[at].bytes <= 2 * LARGER(target->bytes, (int64_t)FAULT_REGION);
     bool shared = finding->kind == FINDING_PING_PONG || finding->kind == FINDING_FALSE_SHARING ||
                   finding->kind == FINDING_THRASHING;
-    if (target->no_write_faults)
+    if (target->no_write_faults || finding->kind == FINDING_SHARED_READ)
         add_variation(list, plan, at, PREFETCH_FIRST, POLICY_READ_MOSTLY, arena);
     if (finding->kind == FINDING_SPARSE_ACCESS)
         add_variation(list, plan, at, PREFETCH_NEVER, POLICY_ACCESSED_BY, arena);

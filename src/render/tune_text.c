@@ -8,6 +8,7 @@
 #include "render/boost_text.h"
 
 #define TARGETS_IN_TEXT 6
+#define UNTRIED_IN_TEXT 4
 
 static const struct {
     const char *words;
@@ -94,6 +95,20 @@ static void render_trials(struct page *page, const struct tune_ranking *ranking)
             page_item(page, 0, "With %s, %s calls failed or were over the memory budget.",
                       trial->name, format_count(trial->calls_refused).text);
     }
+}
+
+static void render_untried(struct page *page, const struct tune_ranking *ranking)
+{
+    size_t most = page_rows(page, UNTRIED_IN_TEXT), count = ranking->untried.count;
+    if (count == 0)
+        return;
+    page_paragraph(page, TONE_WARNING,
+                   "There was no room to try these changes. Give it more time with --budget, or "
+                   "keep the search to one buffer with --allocation.");
+    for (size_t i = 0; i < SMALLER(count, most); i++)
+        page_item(page, 0, "%.200s", text_or(ranking->untried.items[i], ""));
+    if (count > most)
+        page_item(page, 0, "%zu more, which the JSON lists", count - most);
 }
 
 static void render_targets(struct page *page, const struct tune_ranking *ranking)
@@ -197,6 +212,7 @@ void render_tune_text(struct page *page, const struct tune_ranking *ranking)
                        ranking->stopped_by);
     if (ranking->baseline)
         render_trials(page, ranking);
+    render_untried(page, ranking);
     if (ranking->against && ranking->policies.count > 0)
         render_against(page, ranking, ranking->policies.items);
     else if (best)

@@ -53,7 +53,7 @@ const struct codec tune_ranking_codec = OBJECT_CODEC(T, {FIELD(T, rounds)}, {FIE
     {FIELD_OF(T, plan, POINTER_CODEC_TO(&plan_codec))},
     {FIELD_OF(T, command, LIST_CODEC_OF(&codec_text))}, {FIELD(T, gpu)}, {FIELD(T, allocation)},
     {FIELD(T, runs)}, {FIELD(T, duration_ns)}, {FIELD(T, stopped_by)}, {FIELD(T, range)},
-    {FIELD(T, against)});
+    {FIELD(T, against)}, {FIELD_OF(T, untried, LIST_CODEC_OF(&codec_text)), .sparse = true});
 #undef T
 /* clang-format on */
 
@@ -258,6 +258,7 @@ struct tune_ranking tune_rank(const struct trials *trials, const struct trace_su
         .command = trials->command,
         .gpu = learnt->gpu,
         .range = trials->range,
+        .untried = trials->untried,
         .against = trials->count > 1 && baseline[1].words ? baseline[1].name : NULL,
         .allocation = allocation == EVERY_ALLOCATION ? COUNT_UNKNOWN : allocation,
         .rounds = (int64_t)baseline->runs,

@@ -62,6 +62,7 @@ struct tune_ranking {
     const char *stopped_by; /* "budget" or "interrupt", if that cut it short */
     struct trial *baseline; /* NULL if nothing was timed */
     LIST_OF(struct trial) policies;
+    struct text_list untried; /* the changes to a plan that there was no room for */
     LIST_OF(struct tune_target) targets;
     struct plan *plan; /* the best one */
 };

@@ -83,6 +83,21 @@ static struct candidate *try_variation(struct trials *trials, struct candidate *
     return wins ? tried : best;
 }
 
+/*
+ * The finals must still fit after it. So must a turn for huge pages, which come last; but not at
+ * the cost of the first variation, which answers the trace's costliest finding.
+ */
+static bool has_room_for(const struct trials *trials, const struct variations *variations,
+                         const struct variation *variation)
+{
+    bool keeps_a_turn = variations->items[variations->count - 1].huge_pages &&
+                        !variation->huge_pages && variation != variations->items;
+    size_t turns = keeps_a_turn ? 2 : 1;
+    size_t finalists = keeps_a_turn || variation->huge_pages ? MOST_FINALISTS : MOST_FINALISTS - 1;
+    return trials->count + turns <= MOST_CANDIDATES &&
+           trials_afford(trials, turns * RUNS_FOR_A_VARIATION + finalists * FEWEST_ROUNDS);
+}
+
 /* Each variation is tried on the best plan so far, and stays in it if it clearly helps. */
 static void screen(struct trials *trials, const struct plan *plan,
                    const struct variations *variations, const struct search_options *options)
@@ -94,14 +109,11 @@ static void screen(struct trials *trials, const struct plan *plan,
     struct candidate *best = trials_enter(trials, "plan", plan, 1);
     if (!trials_time(trials, best))
         return;
-    size_t finals = (size_t)MOST_FINALISTS * FEWEST_ROUNDS;
-    bool ends_with_huge_pages =
-        variations->count > 0 && variations->items[variations->count - 1].huge_pages;
     LIST_FOR_EACH (variation, *variations) {
-        size_t turns = ends_with_huge_pages && !variation->huge_pages ? 2 : 1;
-        if (trials->count + turns <= MOST_CANDIDATES &&
-            trials_afford(trials, turns * RUNS_FOR_A_VARIATION + finals))
+        if (has_room_for(trials, variations, variation))
             best = try_variation(trials, best, variation);
+        else
+            *ARENA_APPEND(trials->arena, trials->untried) = variation->name;
     }
     /* The runs that chose a finalist were its lucky ones, so the finals start afresh. */
     if (trials->program->interruption.signal ||
