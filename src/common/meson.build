@@ -5,6 +5,7 @@ common_sources = files(
   'base/error.c',
   'base/file.c',
   'base/format.c',
+  'base/limits.c',
   'base/parse.c',
 )
 # For umscope's own processes. Each program that links it defines out_of_memory().

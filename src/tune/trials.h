@@ -50,8 +50,8 @@ struct trials {
     struct candidate candidates[MOST_CANDIDATES]; /* the first is the program as it is */
     size_t count;
     struct text_list untried; /* the changes to a plan that there was no room for */
-    int64_t began, budget; /* 0 for no limit. No run is cut short for it */
-    int64_t most_runs;     /* of the program, the one that was learnt from included */
+    int64_t began, budget;    /* 0 for no limit. No run is cut short for it */
+    int64_t most_runs;        /* of the program, the one that was learnt from included */
     /* The last run was cut short, failed, or was not the program's own, and may have left files so.
      */
     bool files_in_doubt;

@@ -4,7 +4,7 @@ if cmocka_dep.found()
     'test_lab',
     'no_gpu.c',
     'test_lab.c',
-    helper_limits_sources,
+    helper_node_sources,
     host_buffer_sources,
     dependencies: [cmocka_dep, host_dep, out_of_memory_dep, numa_dep],
     include_directories: test_includes,

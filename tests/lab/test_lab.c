@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/base/limits.h"
 #include "common/residency/residency.h"
-#include "guest/helpers/limits.h"
 #include "guest/helpers/nodes.h"
 #include "worker/gpu/buffer.h"
 #include "worker/gpu/host_nodes.h"

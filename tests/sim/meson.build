@@ -5,7 +5,6 @@ tested_deps += declare_dependency(
     'simulator',
     'simulator.c',
     boost_policy_sources,
-    helper_limits_sources,
     include_directories: source_includes,
   ),
   dependencies: trace_dep,

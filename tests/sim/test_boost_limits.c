@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/base/limits.h"
 #include "common/base/macros.h"
 #include "guest/collect/locks.h"
-#include "guest/helpers/limits.h"
 
 #define ROOT(name) SOURCE_DIR "/tests/fixtures/cgroups/" name
 

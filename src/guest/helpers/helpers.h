@@ -7,9 +7,9 @@
 
 #include <stdatomic.h>
 
+#include "common/base/limits.h"
 #include "guest/collect/locks.h"
 #include "guest/helpers/job.h"
-#include "guest/helpers/limits.h"
 
 /* Where their jobs come from: the booster, or the library's calls. */
 struct job_source {

@@ -1,3 +1,3 @@
 # Shared by boost and the library. It needs no CUDA.
-helper_limits_sources = files('limits.c', 'nodes.c')
-helper_thread_sources = helper_limits_sources + files('helpers.c', 'touch.c')
+helper_node_sources = files('nodes.c')
+helper_thread_sources = helper_node_sources + files('helpers.c', 'touch.c')

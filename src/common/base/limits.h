@@ -1,6 +1,6 @@
 /* What the job was given: by its cgroups, its affinity, and the ranks that share its host. */
-#ifndef UMSCOPE_GUEST_HELPERS_LIMITS_H
-#define UMSCOPE_GUEST_HELPERS_LIMITS_H
+#ifndef UMSCOPE_COMMON_BASE_LIMITS_H
+#define UMSCOPE_COMMON_BASE_LIMITS_H
 
 #include <stdint.h>
 

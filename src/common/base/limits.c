@@ -1,4 +1,4 @@
-#include "guest/helpers/limits.h"
+#include "common/base/limits.h"
 
 #include <fcntl.h>
 #include <stdio.h>
