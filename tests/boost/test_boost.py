@@ -187,6 +187,13 @@ class BeforeLaunches(Boosting):
         _, account = self.boost("start repeat=8:managed=8,launch=a,many=1000,free")
         self.assertEqual(account["prefetches"], 8)
 
+    def test_a_launch_is_followed_although_the_sweeper_is_still_turning_hooks_on(self):
+        rest = "managed=8 launch=a many=200 sync"
+        _, account = self.boost(
+            f"start {rest} write sleep=50 managed=4 launch=b", env={"FAKE_SLOW_HOOKS": "1"}
+        )
+        self.assertEqual(account["prefetched_bytes"], 12 * MIB)
+
     def test_launches_that_need_nothing_are_not_hooked_for_long(self):
         lines, _ = self.boost("start hooked managed=64K launch=a hooked many=100000 hooked")
         self.assertEqual(lines[:2], ["not hooked", "hooked"])

@@ -8,6 +8,7 @@
  *   FAKE_FREE_BYTES    what cuMemGetInfo reports
  *   FAKE_HMM           if set, kernels can reach any memory
  *   FAKE_FAIL_HINTS    if set, prefetches and advice fail
+ *   FAKE_SLOW_HOOKS    if set, any thread but the first takes long to turn a hook on
  *   FAKE_SLOW_FAULTS   if set, faults outweigh all else, on a busy machine too
  *   FAKE_PROFILER      if set, CUPTI already has a subscriber
  *   FAKE_FLUSH_MS      how long a flush holds CUPTI's lock

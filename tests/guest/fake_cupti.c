@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "fake.h"
 
@@ -138,6 +139,13 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc ca
     return CUPTI_SUCCESS;
 }
 
+static void set_hook(CUpti_CallbackId id, bool enable)
+{
+    if (enable && gettid() != getpid() && getenv("FAKE_SLOW_HOOKS"))
+        usleep(20000);
+    wanted[id] = enable;
+}
+
 #define SUCCEEDS(declaration, effect) \
     CUptiResult declaration           \
     {                                 \
@@ -154,7 +162,7 @@ SUCCEEDS(cuptiGetStreamIdEx(CUcontext context, CUstream stream, uint8_t perThrea
          *streamId = 7)
 SUCCEEDS(cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle handle,
                              CUpti_CallbackDomain domain, CUpti_CallbackId cbid),
-         wanted[cbid] = enable)
+         set_hook(cbid, enable))
 SUCCEEDS(cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc funcBufferRequested,
                                         CUpti_BuffersCallbackCompleteFunc funcBufferCompleted),
          (request_buffer = funcBufferRequested, complete_buffer = funcBufferCompleted))

@@ -11,7 +11,9 @@ struct engine engine = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static pthread_mutex_t outside = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_outside;
-static _Atomic enum attention wanted, hooked;
+/* While one thread switches the hooks they match no wish, so another waits and misses no launch. */
+#define SWITCHING (-1)
+static atomic_int wanted, hooked; /* enum attention */
 
 struct moment engine_moment(void)
 {
@@ -52,7 +54,7 @@ void engine_leave(void)
     helpers_review(booster->ahead.job_count > 0);
     log_trial(&booster->trial);
     log_crowding(booster);
-    wanted = booster->attention;
+    wanted = (int)booster->attention;
     engine.shares = booster->shared.count > 0;
     engine.waits_matter = booster->awaiting.count > 0 || booster->attention == ATTEND_WAITS;
     guest_unlock(&engine.lock, LOCK_BOOST_POLICY);
@@ -119,9 +121,11 @@ void engine_attend(void)
         return;
     engine_begin_outside();
     while (engine.active && wanted != hooked) {
-        hooked = wanted;
-        engine.host->attend(hooked);
-        debug("boost", "following %s", followed[hooked]);
+        hooked = SWITCHING;
+        int chosen = wanted;
+        engine.host->attend((enum attention)chosen);
+        hooked = chosen;
+        debug("boost", "following %s", followed[chosen]);
     }
     engine_end_outside();
 }
