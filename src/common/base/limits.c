@@ -150,6 +150,8 @@ uint64_t limits_memory_room(const struct limits *limits, uint64_t host_free)
 
 uint64_t limits_memory_available(const struct limits *limits)
 {
+    /* Where that cannot be read, only unused memory is sure to be there. */
+    uint64_t unused_kib = (uint64_t)sysconf(_SC_AVPHYS_PAGES) * (uint64_t)getpagesize() / KIB;
     return limits_memory_room(limits,
-                              number_in("/proc", "meminfo", "MemAvailable:", NO_LIMIT / KIB) * KIB);
+                              number_in("/proc", "meminfo", "MemAvailable:", unused_kib) * KIB);
 }
