@@ -15,6 +15,7 @@ host_sources = files(
   'host/child.c',
   'host/document.c',
   'host/helper.c',
+  'host/huge_pages.c',
   'host/id_table.c',
   'host/input.c',
   'host/json.c',

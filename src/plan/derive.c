@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/file.h"
+#include "common/host/huge_pages.h"
 #include "common/host/id_table.h"
 #include "common/model/geometry.h"
 
@@ -206,15 +206,6 @@ static void vary_target(struct variations *list, const struct plan *plan, size_t
         add_variation(list, plan, at, PREFETCH_ALWAYS, POLICY_END, arena);
 }
 
-/* Under Linux's other settings, asking changes nothing. */
-static bool huge_pages_are_on_request(struct arena *arena)
-{
-    struct error ignored;
-    const char *choices = arena_keep_text(
-        arena, file_read("/sys/kernel/mm/transparent_hugepage/enabled", KIB, NULL, &ignored));
-    return choices && strstr(choices, "[madvise]");
-}
-
 struct variations variations_of(const struct trace_summary *learnt, const struct plan *plan,
                                 int64_t allocation, struct arena *arena)
 {
@@ -236,8 +227,9 @@ struct variations variations_of(const struct trace_summary *learnt, const struct
                 vary_target(&list, plan, at, finding, target, arena);
         }
     }
-    /* A host copy of a managed array costs as much to touch first, and no trace shows that. */
-    if (allocation == EVERY_ALLOCATION && huge_pages_are_on_request(arena))
+    /* A host copy of a managed array costs as much to touch first, and no trace shows that.
+     * Under Linux's other settings, asking for huge pages changes nothing. */
+    if (allocation == EVERY_ALLOCATION && host_huge_pages_are("madvise"))
         *ARENA_APPEND(arena, list) = (struct variation){"huge pages", SIZE_MAX, .huge_pages = true};
     return list;
 }

@@ -1,6 +1,6 @@
 #include "worker/gpu/allocator.h"
 
-#include "worker/gpu/host_memory.h"
+#include "common/host/huge_pages.h"
 
 const char *allocator_name(enum allocator allocator)
 {

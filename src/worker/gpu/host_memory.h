@@ -1,13 +1,10 @@
 #ifndef UMSCOPE_WORKER_GPU_HOST_MEMORY_H
 #define UMSCOPE_WORKER_GPU_HOST_MEMORY_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* What this process could still take: the kernel's estimate, or less inside a limited cgroup. */
 uint64_t host_free_bytes(void);
 uint64_t host_resident_bytes(void);
-/* Whether transparent huge pages are set to `policy`: "always", "madvise" or "never". */
-bool host_huge_pages_are(const char *policy);
 
 #endif
