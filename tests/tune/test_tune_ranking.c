@@ -1,10 +1,9 @@
 #include "support/unit.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "plan/derive.h"
-#include "render/tune_text.h"
+#include "ranking_text.h"
 
 #define ROUNDS 5
 
@@ -58,18 +57,6 @@ static void assert_place(const json_t *tuning, size_t place, const char *name, c
     assert_string_equal(get_text(trial, "verdict", ""), verdict);
 }
 
-static void assert_says(const char *words)
-{
-    char *text;
-    size_t size;
-    FILE *stream = open_memstream(&text, &size);
-    struct page page = page_on(stream, PAGE_TEXT);
-    render_tune_text(&page, &ranking);
-    fclose(stream);
-    assert_contains(text, words);
-    free(text);
-}
-
 TEST(the_fastest_that_helps_is_best)
 {
     struct candidate all[] = {
@@ -84,8 +71,8 @@ TEST(the_fastest_that_helps_is_best)
     assert_place(tuning, 1, "preferred-cpu", "helps");
     assert_place(tuning, 2, "preferred-gpu", "no_change");
     assert_place(tuning, 3, "prefetch", "hurts");
-    assert_says("Best: accessed-by, which makes the program's work 2.00x as fast");
-    assert_says("cudaMemAdviseSetAccessedBy");
+    assert_says(&ranking, "Best: accessed-by, which makes the program's work 2.00x as fast");
+    assert_says(&ranking, "cudaMemAdviseSetAccessedBy");
     assert_int_equal(ranking.plan->command.count, 1);
     assert_string_equal(ranking.plan->command.items[0], "solver");
 }
@@ -115,7 +102,7 @@ TEST(nothing_is_claimed_from_fewer_than_three_runs)
         assert_place(rank(all, LENGTH_OF(all)), 0, "prefetch", "unproven");
         assert_null(ranking.plan);
         assert_true(isnan(ranking.policies.items->timings[MEASURE_WORK].speedup));
-        assert_says("No candidate ran often enough to be judged.");
+        assert_says(&ranking, "No candidate ran often enough to be judged.");
     }
 }
 
@@ -126,7 +113,7 @@ TEST(overlapping_runs_and_tiny_gains_are_noise)
         struct candidate all[] = {candidate_of(POLICY_END, 100e6, cases[i][1]),
                                   candidate_of(POLICY_PREFETCH, 100e6 * cases[i][0], cases[i][1])};
         assert_true(json_is_null(get(rank(all, LENGTH_OF(all)), "best")));
-        assert_says("Nothing helps beyond noise.");
+        assert_says(&ranking, "Nothing helps beyond noise.");
     }
 }
 
@@ -153,10 +140,10 @@ TEST(output_that_varies_anyway_or_is_empty_is_not_compared)
                               candidate_of(POLICY_PREFETCH, 50e6, 0)};
     all[0].output.varies = true;
     assert_place(rank(all, LENGTH_OF(all)), 0, "prefetch", "helps");
-    assert_says("so it was not compared");
+    assert_says(&ranking, "so it was not compared");
     all[0].output.varies = all[0].output.printed = all[1].output.printed = false;
     rank(all, LENGTH_OF(all));
-    assert_says("prints nothing");
+    assert_says(&ranking, "prints nothing");
     assert_int_equal(ranking.policies.items->same_output, TRUTH_UNKNOWN);
 }
 

@@ -1,11 +1,9 @@
 /* Which changes tune spends its runs on. The program is made up, so that no clock is involved. */
 #include "support/unit.h"
 
-#include <stdlib.h>
-
 #include "common/base/clock.h"
 #include "plan/derive.h"
-#include "render/tune_text.h"
+#include "ranking_text.h"
 #include "tune/search.h"
 
 /* The program as it is, boost and the plan once each; one change; and three rounds of finals. */
@@ -80,15 +78,8 @@ TEST(a_change_with_no_room_is_named_in_the_text_and_the_json)
     json_t *saved = json_keep(&arena, codec_write(&tune_ranking_codec, &ranking));
     assert_string_equal(json_string_value(json_array_get(get(saved, "untried"), 0)),
                         "read-mostly for table");
-    char *text;
-    size_t size;
-    FILE *stream = open_memstream(&text, &size);
-    struct page page = page_on(stream, PAGE_TEXT);
-    render_tune_text(&page, &ranking);
-    fclose(stream);
-    assert_contains(text, "There was no room to try these changes.");
-    assert_contains(text, "- read-mostly for table");
-    free(text);
+    assert_says(&ranking, "There was no room to try these changes.");
+    assert_says(&ranking, "- read-mostly for table");
 }
 
 TEST(with_room_every_change_is_tried)
