@@ -10,7 +10,17 @@ patterns = custom_target(
   depend_files: example_headers,
 )
 arguments = [files('speed.py'), umscope]
-foreach name : ['tuned', 'sparse', 'launches', 'rewrite', 'late-writer', 'bursts', 'read-back']
+foreach name : [
+  'tuned',
+  'sparse',
+  'launches',
+  'rewrite',
+  'late-writer',
+  'bursts',
+  'temporaries',
+  'small-temporaries',
+  'read-back',
+]
   arguments += ['--apart', name, '@0@ @1@'.format(patterns.full_path(), name)]
 endforeach
 arguments += ['--beside', 'read-back', 'umscope_to_host', patterns.full_path() + ' to-host']

@@ -16,6 +16,12 @@ __global__ void add_one(word *words, size_t count)
         words[i] += 1;
 }
 
+__global__ void set_to_one(word *words, size_t count)
+{
+    for (size_t i = first_index(); i < count; i += grid_size())
+        words[i] = 1;
+}
+
 static word *managed_words(size_t bytes)
 {
     word *words;
@@ -136,6 +142,23 @@ static int bursts()
     return conclude(read_gpu_total(), total);
 }
 
+// Each step has a temporary. CUDA gives a large one a new block, and puts a small one beside the
+// lasting allocation, where it needs nothing.
+template <size_t bytes, size_t steps> static int temporaries()
+{
+    const size_t count = bytes / sizeof(word);
+    require_room(bytes);
+    managed_words(MiB);
+    for (size_t step = 0; step < steps; step++) {
+        word *words;
+        CHECK(cudaMallocManaged(&words, bytes));
+        set_to_one<<<BLOCKS, THREADS>>>(words, count);
+        sum<<<8, THREADS>>>(words, count, 1);
+        CHECK(cudaFree(words));
+    }
+    return conclude(read_gpu_total(), steps * count);
+}
+
 int main(int argc, char **argv)
 {
     const struct {
@@ -147,6 +170,8 @@ int main(int argc, char **argv)
                     {"rewrite", rewrite},
                     {"late-writer", late_writer},
                     {"bursts", bursts},
+                    {"temporaries", temporaries<3 * MiB / 2, 300>},
+                    {"small-temporaries", temporaries<4096, 5000>},
                     {"read-back", read_back<false>},
                     {"to-host", read_back<true>}};
     int (*pattern)() = nullptr;

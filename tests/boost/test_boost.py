@@ -187,6 +187,12 @@ class BeforeLaunches(Boosting):
         _, account = self.boost("start repeat=8:managed=8,launch=a,many=1000,free")
         self.assertEqual(account["prefetches"], 8)
 
+    def test_a_small_temporary_is_populated_during_a_rest_unless_it_is_from_a_pool(self):
+        rest = "managed=64K launch=a many=1000"
+        for allocator, prefetches in (("managed", 8), ("pooled", 0)):
+            _, account = self.boost(f"start {rest} repeat=8:{allocator}=1,launch=a,many=100")
+            self.assertEqual(account["prefetches"], prefetches)
+
     def test_a_launch_is_followed_although_the_sweeper_is_still_turning_hooks_on(self):
         rest = "managed=8 launch=a many=200 sync"
         _, account = self.boost(

@@ -202,7 +202,7 @@ static void pass(struct sim *sim, int64_t duration)
     sim->now = end;
 }
 
-struct buffer *sim_allocate(struct sim *sim, uint64_t bytes)
+static struct buffer *reserve(struct sim *sim, uint64_t bytes)
 {
     struct buffer *buffer = sim->buffers;
     while (buffer->bytes)
@@ -212,15 +212,41 @@ struct buffer *sim_allocate(struct sim *sim, uint64_t bytes)
     buffer->blocks[count - 1].model.missing_tail =
         (unsigned)((count * UVM_BLOCK - bytes) / BIT_BYTES);
     sim->next_address += count * UVM_BLOCK;
+    return buffer;
+}
+
+static void hand_out(struct sim *sim, uint64_t address, uint64_t bytes)
+{
     if (sim->boosted)
         booster_add(&sim->booster,
-                    &(struct trace_allocation){.address = buffer->address,
-                                               .bytes = bytes,
-                                               .site_key = buffer->address,
-                                               .site_ordinal = 1},
+                    &(struct trace_allocation){
+                        .address = address, .bytes = bytes, .site_key = address, .site_ordinal = 1},
                     sim->now);
     pass(sim, 4 * CALL);
+}
+
+struct buffer *sim_allocate(struct sim *sim, uint64_t bytes)
+{
+    struct buffer *buffer = reserve(sim, bytes);
+    hand_out(sim, buffer->address, bytes);
     return buffer;
+}
+
+struct buffer *sim_take_block(struct sim *sim)
+{
+    return reserve(sim, UVM_BLOCK);
+}
+
+struct use sim_allocate_within(struct sim *sim, struct buffer *block, uint64_t from, uint64_t bytes)
+{
+    hand_out(sim, block->address + from, bytes);
+    return (struct use){block, WRITES, from, .to = from + bytes};
+}
+
+void sim_free_within(struct sim *sim, struct use small)
+{
+    booster_remove(&sim->booster, small.buffer->address + small.from, small.to - small.from);
+    pass(sim, 4 * CALL);
 }
 
 void sim_free(struct sim *sim, struct buffer *buffer)
@@ -303,7 +329,7 @@ static int64_t hook_launch(struct sim *sim, const struct kernel *kernel)
 void sim_launch(struct sim *sim, const struct kernel *kernel)
 {
     int64_t cost = CALL + kernel->duration;
-    if (sim->boosted && sim->booster.attention == ATTEND_LAUNCHES)
+    if (sim->boosted && sim->booster.attention >= ATTEND_GLANCE)
         cost += hook_launch(sim, kernel);
     for (const struct use *use = kernel->uses;
          use < kernel->uses + LENGTH_OF(kernel->uses) && use->buffer; use++)

@@ -73,6 +73,13 @@ void sim_delete(struct sim *sim);
 
 struct buffer *sim_allocate(struct sim *sim, uint64_t bytes);
 void sim_free(struct sim *sim, struct buffer *buffer);
+/* A block that CUDA packs small allocations into. Each is told to the booster, and not the block.
+ */
+struct buffer *sim_take_block(struct sim *sim);
+/* Returns a kernel's write to all of it. */
+struct use sim_allocate_within(struct sim *sim, struct buffer *block, uint64_t from,
+                               uint64_t bytes);
+void sim_free_within(struct sim *sim, struct use small);
 /* The CPU goes through the offsets in order. */
 void sim_cpu(struct sim *sim, struct buffer *buffer, enum access access, uint64_t from,
              uint64_t to);

@@ -349,13 +349,16 @@ static void tiny_launches(struct sim *on)
     }
 }
 
-static void temporaries(struct sim *on)
+/* A lasting allocation keeps their block, so each finds the pages of the one before it. */
+static void temporaries_in_an_old_block(struct sim *on)
 {
+    struct buffer *block = sim_take_block(on);
+    sim_allocate_within(on, block, 0, 384 * KIB);
     for (int i = 0; i < 5000; i++) {
-        struct buffer *data = sim_allocate(on, 512 * KIB);
+        struct use data = sim_allocate_within(on, block, 384 * KIB, 512 * KIB);
         on->faults++;
-        sim_launch(on, &(struct kernel){1, .uses = {{data, .access = WRITES}}});
-        sim_free(on, data);
+        sim_launch(on, &(struct kernel){1, .uses = {data}});
+        sim_free_within(on, data);
     }
 }
 
@@ -364,8 +367,45 @@ TEST(launches_that_need_nothing_are_soon_left_alone)
     assert_true(speedup(tiny_launches) > 0.99);
     assert_in_range(sim->hooked_launches, 1, 1000);
     start_again();
-    assert_true(speedup(temporaries) > 0.99);
+    assert_true(speedup(temporaries_in_an_old_block) > 0.99);
     assert_in_range(sim->hooked_launches, 1, 1000);
+    assert_int_equal(ACCOUNT(PREFETCHES), 1);
+}
+
+/* As a trace of PyTorch's decoding shows: two of each layer's tensors get a block of their own. */
+static void temporaries_in_new_blocks(struct sim *on)
+{
+    for (int layer = 0; layer < 1000; layer++) {
+        struct buffer *block = sim_take_block(on);
+        for (uint64_t i = 0; i < 2; i++)
+            sim_launch(on, &(struct kernel){1, .uses = {sim_allocate_within(
+                                                   on, block, i * 384 * KIB, 384 * KIB)}});
+        sim_free(on, block);
+        for (int i = 0; i < 20; i++)
+            sim_launch(on, &(struct kernel){2, .duration = 5 * MICROSECOND});
+    }
+}
+
+TEST(a_temporary_in_a_new_block_is_populated_and_only_its_launch_is_followed)
+{
+    assert_true(speedup(temporaries_in_new_blocks) > 1.2);
+    assert_int_equal(sim->gpu_faulted_blocks, 0);
+    assert_int_equal(ACCOUNT(UNTOUCHED_BYTES), 2000 * 384 * KIB);
+    assert_in_range(sim->hooked_launches, 2000, 3000);
+}
+
+TEST(a_temporary_that_the_cpu_has_begun_on_or_no_kernel_is_given_is_not_populated)
+{
+    tiny_launches(sim);
+    struct buffer *begun = sim_allocate(sim, MIB);
+    sim_cpu(sim, begun, WRITES, 512 * KIB, 516 * KIB);
+    sim_launch(sim, &(struct kernel){1, .uses = {{begun, .is_idle = true}}});
+    uint64_t hooked = sim->hooked_launches;
+    sim_allocate(sim, MIB);
+    for (int i = 0; i < 50; i++)
+        sim_launch(sim, &(struct kernel){.id = 2});
+    assert_int_equal(ACCOUNT(UNTOUCHED_BYTES), 0);
+    assert_int_equal(sim->hooked_launches - hooked, 4);
 }
 
 /* As CloverLeaf starts: each kernel is given all the arrays, and loading it takes page faults. */
@@ -496,6 +536,8 @@ int main(void)
         SIM_TEST(a_solver_shares_its_coefficients_from_the_third_step),
         SIM_TEST(many_hidden_buffers_that_mostly_stay_cost_little_to_watch),
         SIM_TEST(launches_that_need_nothing_are_soon_left_alone),
+        SIM_TEST(a_temporary_in_a_new_block_is_populated_and_only_its_launch_is_followed),
+        SIM_TEST(a_temporary_that_the_cpu_has_begun_on_or_no_kernel_is_given_is_not_populated),
         SIM_TEST(many_arrays_that_stay_on_the_gpu_cost_a_launch_little),
         SIM_TEST(the_sweep_slows_down_while_the_cpu_has_never_come),
         SIM_TEST(a_pool_is_not_populated_and_its_size_costs_a_launch_nothing),

@@ -2,6 +2,7 @@
 boost_policy_sources = files(
   'policy/attention.c',
   'policy/booster.c',
+  'policy/fresh.c',
   'policy/gpu_room.c',
   'policy/hidden.c',
   'policy/hot_page.c',

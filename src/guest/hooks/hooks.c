@@ -80,12 +80,15 @@ static void before_call(const struct hooked_call *call)
     struct call_arguments arguments;
     if (call->role == ROLE_ADVISE && call_read(call, current, 0, &arguments))
         boost_note_hint(&arguments);
-    if (call->role == ROLE_MOVE || call->role == ROLE_ADVISE)
+    if (call->role == ROLE_MOVE || call->role == ROLE_ADVISE) {
         *current->correlationData = (uint64_t)clock_now();
-    else if (call->role == ROLE_FREE && call_read(call, current, 0, &arguments))
+    } else if (call->role == ROLE_FREE && call_read(call, current, 0, &arguments)) {
         allocations_begin_free(arguments.address);
-    else if (call->role == ROLE_CONTEXT_END)
+        if (!settings) /* only a trace needs to know whether it succeeds */
+            allocations_end_free(true);
+    } else if (call->role == ROLE_CONTEXT_END) {
         boost_before_context_end();
+    }
 }
 
 /* A run that is only timed needs no hook from here on, so it is the program as it runs alone. */
@@ -156,7 +159,9 @@ static bool is_launch(const struct hooked_call *call)
 /* A shield costs two system calls, and some programs allocate for every launch. */
 static bool has_work_at(enum call_role role, bool entering)
 {
-    return !entering || (role != ROLE_ALLOCATE && role != ROLE_CONTEXT && role != ROLE_GRAPH_MADE);
+    if (!entering)
+        return role != ROLE_FREE || settings;
+    return role != ROLE_ALLOCATE && role != ROLE_CONTEXT && role != ROLE_GRAPH_MADE;
 }
 
 static void dispatch(const struct hooked_call *call, bool entering)
@@ -261,7 +266,7 @@ static bool is_wanted(enum call_role role)
     switch (role) {
     case ROLE_LAUNCH:
     case ROLE_GRAPH_LAUNCH:
-        return times_kernels() || boost_attention == ATTEND_LAUNCHES || (exiting && settings);
+        return times_kernels() || boost_attention >= ATTEND_GLANCE || (exiting && settings);
     case ROLE_WAIT:
         return boost_attention != ATTEND_NOTHING || (exiting && settings);
     case ROLE_CONTEXT_END:
@@ -283,7 +288,8 @@ static bool is_wanted(enum call_role role)
 void hooks_choose(void)
 {
     for (CUpti_CallbackId id = 0; id < LENGTH_OF(by_id) && !stood_aside; id++) {
-        is_followed[id] = by_id[id] && is_wanted(by_id[id]->role);
+        if (by_id[id])
+            is_followed[id] = is_wanted(by_id[id]->role);
         if (is_needed(id))
             enable(id, true);
     }

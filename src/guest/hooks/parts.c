@@ -40,8 +40,10 @@ static void add_part(enum trace_part_source source, uint64_t address, uint64_t b
                      const char *name)
 {
     struct trace_allocation origin = {.address = address, .bytes = bytes};
-    if (source == PART_CUDA_POOL) /* whose mapping is hundreds of GiB of reserved addresses */
-        mappings_exclude(address, bytes);
+    if (source == PART_CUDA_POOL) {
+        origin.allocator = ALLOCATOR_POOL;
+        mappings_exclude(address, bytes); /* its mapping is hundreds of GiB of reserved addresses */
+    }
     if (bytes > 0)
         sites_identify(&origin, recording);
     if (recording) {

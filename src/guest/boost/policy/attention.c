@@ -8,6 +8,8 @@
 /* Where launches are closer than this, the hook would cost about 1%. */
 #define FREQUENT (400 * MICROSECOND)
 #define IDLE_LAUNCHES 64
+/* A temporary is mostly given to the very next kernel. */
+#define LAUNCHES_IN_A_GLANCE 4
 /* Use of a hot page shows in no sweep, so launches are looked at again after a rest that doubles.
  */
 #define SHORTEST_REST (20 * MILLISECOND)
@@ -47,6 +49,20 @@ static void follow_launches(struct booster *booster)
     booster->attention = ATTEND_LAUNCHES;
 }
 
+static void leave_launches(struct booster *booster)
+{
+    /* Only a wait shows that a prefetch has run, or what became of a spared block. */
+    booster->attention =
+        booster->gpu.on_the_way > 0 || booster->awaiting.count > 0 ? ATTEND_WAITS : ATTEND_NOTHING;
+}
+
+static void glance_at_launches(struct booster *booster)
+{
+    booster->glance.regions = booster->attention == ATTEND_GLANCE ? booster->glance.regions + 1 : 1;
+    booster->glance.launches = LAUNCHES_IN_A_GLANCE;
+    booster->attention = ATTEND_GLANCE;
+}
+
 void attention_note_allocation(struct booster *booster, const struct region *region)
 {
     if (!region)
@@ -56,12 +72,19 @@ void attention_note_allocation(struct booster *booster, const struct region *reg
                       region->treatment.prefetch == PREFETCH_FIRST;
     if (is_planned || region->bytes >= UVM_BLOCK || booster->launches == 0)
         follow_launches(booster);
+    else if (region->is_fresh && booster->attention != ATTEND_LAUNCHES)
+        glance_at_launches(booster);
     if (region->bytes >= UVM_BLOCK)
         booster->cpu_moved_at = booster->now;
 }
 
 void attention_note_launch(struct booster *booster, bool was_useful)
 {
+    if (booster->attention == ATTEND_GLANCE) {
+        if (booster->glance.regions == 0 || --booster->glance.launches == 0)
+            leave_launches(booster);
+        return;
+    }
     if (was_useful) {
         follow_launches(booster);
         booster->rest = 0;
@@ -78,9 +101,7 @@ void attention_note_launch(struct booster *booster, bool was_useful)
     booster->resting_since = booster->now;
     booster->launches_at_rest = booster->launches;
     booster->trial.round_has_gap = true;
-    /* Only a wait shows that a prefetch has run, or what became of a spared block. */
-    booster->attention =
-        booster->gpu.on_the_way > 0 || booster->awaiting.count > 0 ? ATTEND_WAITS : ATTEND_NOTHING;
+    leave_launches(booster);
 }
 
 void attention_note_wait(struct booster *booster)

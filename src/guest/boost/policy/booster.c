@@ -39,6 +39,8 @@ void booster_add(struct booster *booster, const struct trace_allocation *allocat
     struct region *region = region_new(booster, allocation->address, allocation->bytes);
     if (region)
         region_apply_rule(booster, region, allocation);
+    if (region && allocation->allocator == ALLOCATOR_MANAGED) /* a pool keeps its pages */
+        fresh_note_allocation(booster, region);
     if (region && region_list(booster, region))
         attention_note_allocation(booster, region);
     else
@@ -186,8 +188,6 @@ static bool prepare_launch(struct booster *booster, struct visits *visits, struc
 {
     const struct launch *launch = visits->launch;
     bool wants_launches = false;
-    booster->several_devices |= booster->launches > 0 && booster->only_device != launch->device;
-    booster->only_device = launch->device;
     booster->launches++;
     short_list_visit(booster, &booster->hidden, find_hidden, visits);
     pass_over_cold(booster, visits);
@@ -205,6 +205,18 @@ static bool prepare_launch(struct booster *booster, struct visits *visits, struc
     return wants_launches || moves->count > 0 || trial_is_running(booster);
 }
 
+/* Returns the same. A fresh region asks for attention itself, so it is no reason to keep it up. */
+static bool serve_launch(struct booster *booster, struct visits *visits, struct moves *moves)
+{
+    int device = visits->launch->device;
+    booster->several_devices |= booster->launches > 0 && booster->only_device != device;
+    booster->only_device = device;
+    bool was_useful = booster->attention != ATTEND_GLANCE && prepare_launch(booster, visits, moves);
+    for (size_t i = 0; i < visits->count; i++)
+        fresh_choose(booster, &visits->items[i], moves);
+    return was_useful;
+}
+
 void booster_launch(struct booster *booster, const struct launch *launch, struct moment moment,
                     struct moves *moves)
 {
@@ -219,7 +231,7 @@ void booster_launch(struct booster *booster, const struct launch *launch, struct
     if (launch->is_captured && visits.count > 0) /* the graph's launch gets it instead */
         moves_add(moves, (struct move){visits.items->region->address, visits.items->region->bytes,
                                        CALL_PREFETCH, true, .outcome = CALL_CAPTURING});
-    attention_note_launch(booster, !launch->is_captured && prepare_launch(booster, &visits, moves));
+    attention_note_launch(booster, !launch->is_captured && serve_launch(booster, &visits, moves));
 }
 
 void booster_note_outcome(struct booster *booster, const struct move *move)

@@ -103,6 +103,12 @@ void prefetch_choose(struct booster *booster, const struct visit *visit, int dev
 void prefetch_judge(struct booster *booster, struct region *region);
 bool prefetch_is_allowed(const struct booster *booster, const struct region *region);
 
+/* fresh.c: small allocations whose pages have yet to be created. */
+
+/* Before the region is listed. */
+void fresh_note_allocation(struct booster *booster, struct region *region);
+void fresh_choose(struct booster *booster, const struct visit *visit, struct moves *moves);
+
 /* hidden.c: regions that kernels reach through other memory. */
 
 void hidden_note_arrival(struct booster *booster, struct region *region);

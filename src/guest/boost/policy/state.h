@@ -167,6 +167,7 @@ struct region {
     uint64_t reach_needed;      /* before what is on the host is worth a prefetch */
     uint64_t waits_at_prefetch;
     bool populated;
+    bool is_fresh;   /* small, in pages that nothing has used, and not yet given to a kernel */
     uint32_t rounds; /* launches that found it brought back by the CPU */
     struct blocks spared;
     uint32_t sample; /* 1 + the block spared to test the rest, or 0 */
@@ -254,6 +255,7 @@ struct trial_of_sharing {
 enum attention {
     ATTEND_NOTHING,
     ATTEND_WAITS,
+    ATTEND_GLANCE,   /* the next few launches, only for the sake of fresh regions */
     ATTEND_LAUNCHES, /* and waits */
 };
 
@@ -286,6 +288,11 @@ struct booster {
     struct region **first_of_rule;
     uint64_t managed_bytes;
 
+    /* The last block that CUDA began to fill with small allocations, and how far it has come. */
+    struct newest_block {
+        uint64_t block, used_to;
+    } newest;
+
     struct read_ahead ahead;
     struct short_list awaiting; /* regions with something to do after the next wait */
     struct short_list hidden;   /* regions that kernels may reach without being given them */
@@ -304,6 +311,9 @@ struct booster {
 
     uint64_t launches, launches_at_rest; /* that were followed: in all, and by the last rest */
     unsigned idle_launches;
+    struct {
+        unsigned regions, launches; /* that it still waits for, and may still take */
+    } glance;
     int64_t idle_since, resting_since, rest;
     int64_t swept_at_faults, swept_at, cpu_moved_at;
     bool has_seen_cpu;     /* in any block */

@@ -115,8 +115,10 @@ void engine_await_outside(void)
 
 void engine_attend(void)
 {
-    static const char *const followed[] = {
-        [ATTEND_NOTHING] = "nothing", [ATTEND_WAITS] = "waits", [ATTEND_LAUNCHES] = "launches"};
+    static const char *const followed[] = {[ATTEND_NOTHING] = "nothing",
+                                           [ATTEND_WAITS] = "waits",
+                                           [ATTEND_GLANCE] = "a few launches",
+                                           [ATTEND_LAUNCHES] = "launches"};
     if (wanted == hooked)
         return;
     engine_begin_outside();
