@@ -10,9 +10,11 @@
 #define IDLE_LAUNCHES 64
 /* A temporary is mostly given to the very next kernel. */
 #define LAUNCHES_IN_A_GLANCE 4
-/* Use of a hot page shows in no sweep, so launches are looked at again after a rest that doubles.
+/*
+ * Use of a hot page shows in no sweep, so launches are looked at again after a rest that doubles.
+ * Following the idle ones takes up to a millisecond, which is 1% of the shortest rest.
  */
-#define SHORTEST_REST (20 * MILLISECOND)
+#define SHORTEST_REST (100 * MILLISECOND)
 #define LONGEST_REST (2 * SECOND)
 
 /* The CPU takes about a millisecond for each block, so this is soon enough. */
