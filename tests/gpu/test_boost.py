@@ -29,6 +29,10 @@ class Boost(GpuTest):
         _, account = self.boost(PATTERNS, "bursts")
         self.assertGreater(account["prefetched_bytes"], 30 * (8 << 20))
 
+    def test_a_temporary_is_populated_only_if_it_gets_a_new_block(self):
+        self.assertGreaterEqual(self.boost(PATTERNS, "temporaries")[1]["prefetches"], 300)
+        self.assertEqual(self.boost(PATTERNS, "small-temporaries")[1]["prefetches"], 0)
+
     def test_a_table_is_shared_until_the_cpu_writes_it(self):
         _, account = self.boost(PATTERNS, "late-writer")
         self.assertGreaterEqual(account["unshared_bytes"], 8 << 20)
