@@ -17,7 +17,8 @@ benchmark(
     files('scale.py'),
     umscope,
     executable('pooled_trace', 'pooled_trace.c', dependencies: [trace_dep, out_of_memory_dep]),
-    meson.project_source_root() / 'results' / 'reference' / 'quick.json',
+    # It has the samples of one process. So many cases with those of several would be past the limit.
+    meson.project_source_root() / 'results' / 'reference' / 'full.json',
   ],
   depends: helpers,
   env: benchmark_environment,
