@@ -390,7 +390,7 @@ TEST(a_temporary_in_a_new_block_is_populated_and_only_its_launch_is_followed)
 {
     assert_true(speedup(temporaries_in_new_blocks) > 1.2);
     assert_int_equal(sim->gpu_faulted_blocks, 0);
-    assert_int_equal(ACCOUNT(UNTOUCHED_BYTES), 2000 * 384 * KIB);
+    assert_int_equal(ACCOUNT(UNTOUCHED_BYTES), 384 * KIB * 2000);
     assert_in_range(sim->hooked_launches, 2000, 3000);
 }
 
